@@ -74,7 +74,8 @@ export async function findCluster(selection: Selection): Promise<Cluster> {
 }
 
 /** The key with which Terraform logs in to the machines. */
-export function loginKey({ state, loginPublicKey, name }: Cluster): Resource {
+export function loginKey(cluster: Cluster, loginPublicKey = cluster.loginPublicKey): Resource {
+  const { state, name } = cluster;
   const key = state.find(
     ({ type, attributes }) => type === "tls_private_key" && attributes.public_key_openssh === loginPublicKey,
   );

@@ -57,9 +57,9 @@ export class Session {
   private readonly end = new AbortController();
 
   static async open(cluster: Cluster): Promise<Session> {
-    const key = String(loginKey(cluster).attributes.private_key_openssh);
+    const keys = [...new Set([cluster, ...cluster.machines].map((each) => loginKey(cluster, each.loginPublicKey)))];
     const session = new Session(cluster);
-    await session.startAgent(key);
+    await session.startAgent(keys.map(({ attributes }) => String(attributes.private_key_openssh)));
     return session;
   }
 
@@ -71,10 +71,12 @@ export class Session {
     });
     const known = cluster.machines.map(({ name, hostKey }) => `${name} ${hostKey.trim()}\n`);
     writeFileSync(join(this.directory, "known_hosts"), known.join(""));
-    writeFileSync(join(this.directory, "login.pub"), cluster.loginPublicKey);
+    for (const { name, loginPublicKey = cluster.loginPublicKey } of cluster.machines) {
+      writeFileSync(join(this.directory, `${name}.pub`), loginPublicKey);
+    }
   }
 
-  private async startAgent(key: string): Promise<void> {
+  private async startAgent(keys: readonly string[]): Promise<void> {
     const socket = join(this.directory, "agent");
     const watch = 'echo; read -r _; kill "$SSH_AGENT_PID"';
     const agent = spawn("ssh-agent", ["-a", socket, "sh", "-c", watch], { detached: true });
@@ -85,8 +87,10 @@ export class Session {
       agent.on("error", (error) => reject(cannotStart("ssh-agent, of OpenSSH,", error)));
       agent.on("close", () => reject(new Failure(`ssh-agent failed: ${words.trim()}`)));
     });
+    for (const key of keys) {
     const added = await capture("ssh-add", ["-"], { input: key, env: { ...process.env, SSH_AUTH_SOCK: socket } });
     if (added.status !== 0) throw new Failure(`ssh-add failed: ${added.stderr.trim()}`);
+    }
   }
 
   /** Takes the way that a deploy takes. Throws the tunnel's own words if that fails. */
@@ -110,7 +114,7 @@ export class Session {
       StrictHostKeyChecking: "yes",
       UpdateHostKeys: "no",
       IdentityAgent: "agent",
-      IdentityFile: "login.pub",
+      IdentityFile: `${name}.pub`,
       IdentitiesOnly: "yes",
       BatchMode: "yes",
       ConnectTimeout: 15,

@@ -1,7 +1,9 @@
 import { Construct } from "constructs";
 import type { Addon } from "../addons/addon";
-import { createSecrets, type Secrets } from "../features/control-plane/secrets";
+import { type BootstrapToken, newBootstrapToken } from "../features/control-plane/bootstrap-token";
+import { createSecrets, type Secrets, tokenSigner } from "../features/control-plane/secrets";
 import { kubeletConfiguration } from "../features/kubelet/configuration";
+import type { SharedConfig } from "../ignition/input";
 import { kubeconfig } from "../kubernetes/kubeconfig";
 import { firstBoot } from "../node/first-boot";
 import type { KeyedBlueprint } from "../rollout/fleet";
@@ -11,6 +13,7 @@ import { keepLifecycles } from "../terraform/lifecycle";
 import { nodeFunction } from "../terraform/node-function";
 import { base64, literal, named, toJson } from "../terraform/text";
 import { requireTerraform } from "../terraform/version";
+import { Problems } from "../validation/problems";
 import { type BootstrapProps, readBootstrapProps } from "./bootstrap-props";
 
 /** What a machine made elsewhere needs to join as a worker. */
@@ -46,8 +49,6 @@ export class CoreInput {
 export class Bootstrap extends Construct {
   /** A kubeconfig with all rights. Sensitive. */
   readonly kubeconfigAdmin: string;
-  /** The kubeconfig that a new worker's kubelet asks for its certificate with. Sensitive. */
-  readonly kubeconfigKubelet: string;
   /** The cluster CA's certificate, as PEM, with its issuers' if you gave those. */
   readonly caCertificate: string;
   /** The key that verifies service-account tokens, as PEM. */
@@ -63,6 +64,18 @@ export class Bootstrap extends Construct {
   readonly core?: CoreInput["core"];
   /** @internal */
   readonly blueprint: KeyedBlueprint;
+  /**
+   * With `join: "identity"`, it is absent until something asks for it.
+   * @internal
+   */
+  token?: BootstrapToken;
+  /**
+   * Is called when that happens.
+   * @internal
+   */
+  onToken?: () => void;
+  private readonly caText: string;
+  private forKubelets?: string;
   private hash?: string;
   private join?: JoinConfiguration;
 
@@ -75,32 +88,37 @@ export class Bootstrap extends Construct {
     this.settings = props instanceof CoreInput ? props.settings : readBootstrapProps(this, props);
     this.secrets = createSecrets(this, this.settings);
     const { settings, secrets } = this;
-    const { clusterCa, admin, serviceAccountKey, bootstrapToken, loginPublicKey } = secrets;
-    const token = `${bootstrapToken.id}.${bootstrapToken.secret}`;
-    const blueprint = { scope: this, settings, secrets, token, caCertificate: clusterCa.certificate };
-    this.blueprint = { ...blueprint, firstBoot: firstBoot(blueprint, loginPublicKey) };
+    const { clusterCa, admin, loginKeys } = secrets;
+    if (settings.join === "token") this.token = newBootstrapToken(this, settings);
+    const blueprint = {
+      scope: this,
+      settings,
+      secrets,
+      token: (user: string) => this.useToken(user),
+      caCertificate: clusterCa.certificate,
+      trustedCertificates: clusterCa.trusted,
+    };
+    const boot = (name: string, keys: typeof loginKeys): SharedConfig =>
+      firstBoot(blueprint, name, keys.map(({ publicKeyOpenssh }) => publicKeyOpenssh));
+    const original = boot("first-boot", loginKeys.slice(0, 1));
+    const newest = loginKeys.length > 1 ? boot("first-boot-newest", loginKeys.slice(-1)) : original;
+    const valid = clusterCa.previous ? boot("first-boot-overlap", loginKeys.slice(-2)) : newest;
+    this.blueprint = { ...blueprint, firstBoot: { original, newest, valid } };
     this.caCertificate = clusterCa.chain;
-    this.serviceAccountPublicKey = (secrets.rsaTokenKey ?? serviceAccountKey).publicKeyPem;
-
-    const cluster = {
-      server: this.settings.apiEndpoint,
-      "certificate-authority-data": base64(this, "ca-text", this.caCertificate),
-    };
-    const render = (name: string, user: Record<string, string>): string => {
-      const config = kubeconfig(this.settings.clusterName, cluster, user);
-      return named(
-        this,
-        name,
-        expression([config], (value) => `yamlencode(${value})`),
-      );
-    };
-    this.kubeconfigKubelet = render("kubeconfig-kubelet", { token });
-    this.kubeconfigAdmin = render("kubeconfig-admin", {
+    this.serviceAccountPublicKey = tokenSigner(secrets).publicKeyPem;
+    this.caText = base64(this, "ca-text", this.caCertificate);
+    this.kubeconfigAdmin = this.kubeconfig("kubeconfig-admin", {
       "client-certificate-data": base64(this, "admin-certificate-text", admin.certificate),
       "client-key-data": base64(this, "admin-key-text", admin.privateKey),
     });
     keepLifecycles(this);
     requireTerraform(this);
+  }
+
+  /** The kubeconfig that a new worker's kubelet asks for its certificate with. Sensitive. It holds the bootstrap token. */
+  get kubeconfigKubelet(): string {
+    this.forKubelets ??= this.kubeconfig("kubeconfig-kubelet", { token: this.useToken("kubeconfigKubelet") });
+    return this.forKubelets;
   }
 
   /** `sha256:` and the hash of the cluster CA's public key, as kubeadm prints it. Terraform runs `node` to get it. */
@@ -113,7 +131,7 @@ export class Bootstrap extends Construct {
   get joinConfiguration(): JoinConfiguration {
     this.join ??= {
       apiEndpoint: this.settings.apiEndpoint,
-      token: this.blueprint.token,
+      token: this.useToken("joinConfiguration"),
       kubeconfig: this.kubeconfigKubelet,
       caCertificate: this.blueprint.caCertificate,
       kubeletConfiguration: named(
@@ -123,5 +141,24 @@ export class Bootstrap extends Construct {
       ),
     };
     return this.join;
+  }
+
+  private kubeconfig(id: string, user: Record<string, string>): string {
+    const cluster = { server: this.settings.apiEndpoint, "certificate-authority-data": this.caText };
+    const config = kubeconfig(this.settings.clusterName, cluster, user);
+    return named(this, id, expression([config], (value) => `yamlencode(${value})`));
+  }
+
+  private useToken(user: string): string {
+    if (!this.token) {
+      this.token = newBootstrapToken(this, this.settings);
+      keepLifecycles(this);
+      new Problems(this.node.scope ?? this).warn(
+        "join",
+        `is "identity", but the cluster keeps a bootstrap token for ${user}, and its holders can be any node; do without that`,
+      );
+      this.onToken?.();
+    }
+    return `${this.token.id}.${this.token.secret}`;
   }
 }

@@ -41,11 +41,14 @@ export function providerCredentials(
     uses: ["client_auth"],
     lasting: true,
   };
-  const { certificate, privateKey } = secrets.clusterCa.issue(scope, "provider-login", identity);
+  // A plan does not know the new certificate of a rotation's first deploy, so the old one serves until the second.
+  const { clusterCa } = secrets;
+  const [newest, earlier] = [clusterCa, clusterCa.earlier].map((ca) => ca?.issue(scope, "provider-login", identity));
+  const { certificate, privateKey } = (clusterCa.previous ? earlier : newest)!;
   const endpoint = named(scope, "endpoint", literal(settings.apiEndpoint));
   return {
     host: expression([endpoint, end.id], (url, after) => `[${url}, ${after}][0]`),
-    clusterCaCertificate: secrets.clusterCa.certificate,
+    clusterCaCertificate: (clusterCa.previous ?? clusterCa).certificate,
     clientCertificate: certificate,
     clientKey: privateKey,
   };

@@ -10,6 +10,7 @@ import type { Platform } from "../features/basics/platform";
 import type { ContainerdOptions } from "../features/containerd/props";
 import { RuntimeClasses } from "../features/containerd/runtime-classes";
 import { accessManifest } from "../features/control-plane/access";
+import { joinGroup } from "../features/control-plane/join";
 import { networkAddons } from "../features/networking/addons";
 import { PoolUserData } from "../node/pool-user-data";
 import type { ExpectedPool } from "../rollout/readiness";
@@ -33,7 +34,7 @@ export class Deployment extends PoolHome {
   readonly credentials: ClusterCredentials;
   /** The cluster's, with the platform's addresses and values for add-ons, and with the add-ons that were added since. */
   settings: Settings;
-  private readonly coreAddons: readonly Addon[];
+  private coreAddons: readonly Addon[];
   private readonly runtimeClasses: RuntimeClasses;
 
   constructor(
@@ -51,9 +52,14 @@ export class Deployment extends PoolHome {
     const blueprint = { ...bootstrap.blueprint, settings };
     this.settings = settings;
     this.runtimeClasses = new RuntimeClasses(settings.containerd);
-    this.coreAddons = [accessManifest(bootstrap.secrets), ...networkAddons(settings), ...(resources.core ?? [])];
+    const access = (): Addon => accessManifest(settings, bootstrap.secrets, bootstrap.token);
+    this.coreAddons = [access(), ...networkAddons(settings), ...(resources.core ?? [])];
     const addons = this.afterWorkers(settings, new Problems(cluster));
     this.rollout = new Rollout(scope, blueprint, { ...resources, core: this.coreAddons, addons });
+    bootstrap.onToken = (): void => {
+      this.coreAddons = [access(), ...this.coreAddons.slice(1)];
+      this.rollout.setCore(this.coreAddons);
+    };
     this.readyForWorkers = this.rollout.readyForWorkers;
     this.ready = asDependency(this.rollout.end);
     this.credentials = providerCredentials(scope, blueprint, this.rollout.end);
@@ -81,6 +87,10 @@ export class Deployment extends PoolHome {
 
   expect(pool: ExpectedPool, groups: readonly ITerraformDependable[]): void {
     this.rollout.addPool(pool, groups);
+  }
+
+  letJoin(subject: string): void {
+    this.rollout.joiners.push(joinGroup(subject));
   }
 
   addAddon(addon: Addon): void {

@@ -21,6 +21,7 @@ const FORMAT = 1;
 /** What must be the same on both sides, or workers would not join, or join and not work. */
 function identity(settings: Settings): Record<string, string> {
   const { clusterName, apiEndpoint, clusterDomain, networking, platform } = settings;
+  const { keyGeneration } = settings.certificates;
   return {
     platform: platform.name,
     clusterName,
@@ -31,12 +32,14 @@ function identity(settings: Settings): Record<string, string> {
     clusterDomain,
     networking,
     cloudProvider: platform.externalCloudProvider ? "external" : "none",
+    ...(keyGeneration > 0 && { "certificates.keyGeneration": String(keyGeneration) }),
   };
 }
 
 /** The JSON for a pool's stack. `cloud` is what the platform's pools need of its resources. */
 export function describeCluster({ cluster, blueprint, readyForWorkers }: PoolHome, cloud: object): string {
-  const { settings, caCertificate, token } = blueprint;
+  const { settings, caCertificate } = blueprint;
+  const token = blueprint.token("describe()");
   const minor = minorNumber(settings.kubernetesVersion);
   const description = { format: FORMAT, identity: identity(settings), minor, caCertificate, token, cloud };
   let local = cluster.node.tryFindChild("description") as TerraformLocal | undefined;
@@ -60,9 +63,9 @@ class DescribedHome extends PoolHome {
     settings: Settings,
     private readonly field: (path: string) => string,
   ) {
-    super(cluster, { scope: cluster, settings, caCertificate: field("caCertificate"), token: secret(field("token")) });
+    super(cluster, { scope: cluster, settings, caCertificate: field("caCertificate"), token: () => secret(field("token")) });
     const precondition = Object.entries(identity(settings)).map(([prop, value]) => ({
-      condition: expression([field("identity"), prop, value], (theirs, key, ours) => `${theirs}[${key}] == ${ours}`),
+      condition: expression([field("identity"), prop, value], (theirs, key, ours) => `lookup(${theirs}, ${key}, "") == ${ours}`),
       errorMessage: literal(
         `${cluster.node.path}: ${prop} is "${value}" here, but the description has another; give the props of the cluster that it describes.`,
       ),
@@ -100,6 +103,10 @@ class DescribedHome extends PoolHome {
       `${prop}.runtimes`,
       "get no RuntimeClass, as the cluster is another stack's; have an add-on there make them",
     );
+  }
+
+  letJoin(): void {
+    // Only the cluster's stack could grant that, so these pools join with the token.
   }
 
   expect(): void {
@@ -141,7 +148,7 @@ export function readDescription<Props extends ClusterProps>(
         "is not a string token, and holds the join token; read it from a secret store or a sensitive variable",
       );
     }
-    const props = readProps(given.props, definition.rules, problems, definition.renamed);
+    const props: Props = { ...readProps(given.props, definition.rules, problems, definition.renamed), join: "token" };
     const settings = resolveSettings(props, definition.describe(props, problems, self), problems);
     problems.throwIfAny();
     // Only the token is a secret, and messages show the rest.

@@ -1,5 +1,6 @@
 import type { Construct } from "constructs";
 import { JWKS_PATH, jwksUri } from "../features/control-plane/issuer";
+import { tokenSigner, validTokenKeys } from "../features/control-plane/secrets";
 import { nodeFunction } from "../terraform/node-function";
 import type { Bootstrap } from "./bootstrap";
 
@@ -10,12 +11,14 @@ export const DISCOVERY_PATHS = { configuration: ".well-known/openid-configuratio
 type DiscoveryDocuments = Readonly<Record<keyof typeof DISCOVERY_PATHS, string>>;
 
 // kube-apiserver names a key by the SHA-256 of its DER form, and Terraform cannot hash binary data.
-const RENDER = `({ issuer, jwksUri, publicKey }) => {
+const RENDER = `({ issuer, jwksUri, publicKeys }) => {
   const crypto = require("node:crypto");
-  const key = crypto.createPublicKey(publicKey);
-  const kid = crypto.createHash("sha256").update(key.export({ type: "spki", format: "der" })).digest("base64url");
-  const { kty, crv, x, y, n, e } = key.export({ format: "jwk" });
-  const alg = kty === "RSA" ? "RS256" : "ES256";
+  const keys = publicKeys.split(/(?=-----BEGIN)/).map((pem) => {
+    const key = crypto.createPublicKey(pem);
+    const kid = crypto.createHash("sha256").update(key.export({ type: "spki", format: "der" })).digest("base64url");
+    const { kty, crv, x, y, n, e } = key.export({ format: "jwk" });
+    return { use: "sig", kty, kid, crv, alg: kty === "RSA" ? "RS256" : "ES256", x, y, n, e };
+  });
   return {
     configuration: JSON.stringify({
       issuer,
@@ -23,10 +26,10 @@ const RENDER = `({ issuer, jwksUri, publicKey }) => {
       authorization_endpoint: "urn:kubernetes:programmatic_authorization",
       response_types_supported: ["id_token"],
       subject_types_supported: ["public"],
-      id_token_signing_alg_values_supported: [alg],
+      id_token_signing_alg_values_supported: [keys[0].alg],
       claims_supported: ["aud", "exp", "iat", "iss", "sub"],
     }),
-    jwks: JSON.stringify({ keys: [{ use: "sig", kty, kid, crv, alg, x, y, n, e }] }),
+    jwks: JSON.stringify({ keys }),
   };
 }`;
 
@@ -36,7 +39,7 @@ export function discoveryDocuments(scope: Construct, id: string, bootstrap: Boot
   const result = nodeFunction(scope, id, RENDER, {
     issuer,
     jwksUri: jwksUri(issuer),
-    publicKey: bootstrap.serviceAccountPublicKey,
+    publicKeys: validTokenKeys(bootstrap.secrets).map((keys) => tokenSigner(keys).publicKeyPem).join(""),
   });
   return { configuration: result("configuration"), jwks: result("jwks") };
 }

@@ -50,3 +50,4 @@ export { POOL_VERSION_RULES, poolSettings, type PoolVersionProps } from "./pool-
 export { MACHINE_NAMES, TYPHOON_NAMES } from "./renamed";
 export { RolloutConstruct } from "./rollout-construct";
 export { CLUSTER_RULES, type ClusterProps } from "./settings";
+export { joinAudience } from "../features/control-plane/join";

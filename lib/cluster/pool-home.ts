@@ -36,6 +36,9 @@ export abstract class PoolHome {
   /** Makes the add-ons wait for a pool's groups, and the deploy for its workers, where it can. */
   abstract expect(pool: ExpectedPool, groups: readonly ITerraformDependable[]): void;
 
+  /** With `join: "identity"`, lets in the machines whose tokens have this `sub`. */
+  abstract letJoin(subject: string): void;
+
   /** Reports a name that another pool has. */
   claimPool(name: string, problems: Problems): void {
     if (this.pools.has(name)) {

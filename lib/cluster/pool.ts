@@ -92,6 +92,11 @@ export class Pool<Options extends PoolOptions, S extends PoolSite, Plan> {
     return this.renderer.labelled(this.scope, input, machine);
   }
 
+  /** With `join: "identity"`, lets in the machines whose tokens have this `sub`. */
+  letJoin(subject: string): void {
+    this.site.deployment.letJoin(subject);
+  }
+
   /** Makes the add-ons wait for its groups, and the deploy for its workers. The pool's constructor ends with this. */
   register(groups: readonly ITerraformDependable[], config?: string): void {
     const { name, size, props } = this;

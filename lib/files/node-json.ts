@@ -29,6 +29,7 @@ export interface StoreJson {
 export interface BackupJson {
   /** How many of its own snapshots a controller keeps. */
   readonly keep: number;
+  readonly recoveryKey?: string;
   readonly store?: StoreJson;
 }
 
@@ -39,6 +40,8 @@ export interface ControllerJson {
   /** The client port of each etcd that runs here, by the cluster's name: `etcd` or `etcd-events`. */
   readonly etcd: Readonly<Record<string, number>>;
   readonly backup?: BackupJson;
+  /** Absent before the first rotation. */
+  readonly keys?: { readonly generation: number; readonly trustPrevious: boolean };
   /** How long a renewed certificate lasts, and how long before its end one is renewed. */
   readonly renewal: { readonly days: number; readonly beforeSeconds: number };
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { findScript, type NodeFile, readScript } from "./files";
 
 const EVERY_NODE = ["common", "download", "images", "api", "kubelet"];
-const BUNDLE = ["install", "staging", "password", "stage", "failure"];
+const BUNDLE = ["install", "issuer", "staging", "password", "stage", "failure"];
 
 /** The names of the scripts that every node of a role has. */
 export const NODE_SCRIPTS = {
@@ -10,10 +10,10 @@ export const NODE_SCRIPTS = {
     ...EVERY_NODE,
     ...BUNDLE,
     ...["controller", "tools", "pods", "etcd", "members", "certificates", "records", "store", "snapshot"],
-    ...["worker", "own-node", "retire", "step-down"],
+    ...["worker", "own-node", "retire", "step-down", "rotation", "serving", "approve"],
     ...["init", "vouch", "prepare", "join", "converge", "restore", "renew", "reap", "backup"],
   ],
-  worker: [...EVERY_NODE, ...BUNDLE, "worker", "rejoin", "converge-worker"],
+  worker: [...EVERY_NODE, ...BUNDLE, "worker", "rejoin", "turn", "converge-worker"],
   "pool-worker": [...EVERY_NODE, "worker", "rejoin", "leave"],
 } as const;
 

@@ -1,5 +1,5 @@
 /** A kubeconfig with one context, whose cluster, user and context share a name. */
-export function kubeconfig(name: string, cluster: Record<string, string>, user: Record<string, string>): object {
+export function kubeconfig(name: string, cluster: Record<string, string>, user: object): object {
   return {
     apiVersion: "v1",
     kind: "Config",

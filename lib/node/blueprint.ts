@@ -8,6 +8,8 @@ export interface Blueprint<S extends NetworkingSettings = NetworkingSettings> {
   readonly settings: S;
   /** The cluster CA's certificate. */
   readonly caCertificate: string;
-  /** The bootstrap token. */
-  readonly token: string;
+  /** What controllers trust in its place. During a rotation, that is the previous one too. */
+  readonly trustedCertificates?: string;
+  /** The bootstrap token. With `join: "identity"` a cluster has one only once `user`, a name for a warning, asks for it. */
+  readonly token: (user: string) => string;
 }

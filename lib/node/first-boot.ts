@@ -11,19 +11,19 @@ export const UPLOAD_DIRECTORY = "/var/lib/squall-upload";
 const HOST_KEY = "/etc/ssh/ssh_host_squall_key";
 
 /** What every machine needs to take its bundle: Terraform can log in, sshd shows the pinned key, and nothing reboots. */
-export function firstBoot({ scope, settings }: Blueprint, loginPublicKey: string): SharedConfig {
+export function firstBoot({ scope, settings }: Blueprint, id: string, loginPublicKeys: string[]): SharedConfig {
   const { storage, systemd } = noAutomaticReboots(settings);
   // With this line sshd offers no other key, which Terraform might prefer to the pinned one.
   const sshd = textFile("/etc/ssh/sshd_config.d/10-squall.conf", [`HostKey ${HOST_KEY}`]);
   const config = {
-    passwd: { users: [{ name: "core", sshAuthorizedKeys: [loginPublicKey] }] },
+    passwd: { users: [{ name: "core", sshAuthorizedKeys: loginPublicKeys }] },
     storage: {
       directories: [{ path: UPLOAD_DIRECTORY, mode: 0o700, user: { name: "core" } }],
       files: [ignitionFile({ ...sshd, mode: 0o600 }), ...(storage?.files ?? [])],
     },
     systemd,
   };
-  return { scope, id: "first-boot", config };
+  return { scope, id, config };
 }
 
 export function hostKeyConfig(privateKey: string): BaseConfig {

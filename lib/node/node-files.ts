@@ -2,8 +2,8 @@ import type { NodePlatform } from "../features/basics/platform";
 import { containerdFiles } from "../features/containerd/config";
 import { backupConfig, backupServices } from "../features/etcd/backup";
 import { etcdClusters } from "../features/etcd/pod";
-import { CA_PATH, type NodeRole } from "../features/kubelet/configuration";
-import { BOOTSTRAP_KUBECONFIG, kubeletService } from "../features/kubelet/files";
+import type { NodeRole } from "../features/kubelet/configuration";
+import { kubeletService } from "../features/kubelet/files";
 import { linkFiles } from "../features/networking/links";
 import type { NetworkingSettings } from "../features/networking/settings";
 import { systemFiles } from "../features/os/system";
@@ -15,19 +15,20 @@ import { type Components, iniFile, type NodeFile, nodeScript, SCRIPT_DIRECTORY }
 import type { ControllerJson, NodeJson } from "../files/node-json";
 import { NODE_SCRIPTS } from "../files/scripts";
 import { daemon, scriptCommand, type Services, timer, UNIT_DIRECTORY } from "../files/units";
-import { kubeconfig } from "../kubernetes/kubeconfig";
 import { toJson } from "../terraform/text";
 import type { Blueprint } from "./blueprint";
+import { joinFiles } from "./join-files";
 
 function controllerConfig(settings: NetworkingSettings, platform: NodePlatform): ControllerJson {
   const { etcd, ...images } = controlPlaneImages(settings);
   const { kubectl, helm } = binaries(settings);
-  const { leafValidityHours, renewBeforeHours } = settings.certificates;
+  const { leafValidityHours, renewBeforeHours, keyGeneration: generation, trustPrevious } = settings.certificates;
   return {
     binaries: { kubectl, helm },
     images: settings.etcd.external ? images : { ...images, etcd },
     etcd: Object.fromEntries(etcdClusters(settings).map(({ name, port }) => [name, port])),
     backup: backupConfig(settings, platform),
+    keys: generation > 0 ? { generation, trustPrevious } : undefined,
     // At half the window, so that a deploy, which also renews the admin's certificate, comes first.
     renewal: { days: Math.ceil(leafValidityHours / 24), beforeSeconds: renewBeforeHours * 1800 },
   };
@@ -69,18 +70,12 @@ function services(settings: NetworkingSettings, role: NodeRole): Services[] {
       timer("renew", "Renew certificates", { OnBootSec: "10s", OnCalendar: "*:0/10", RandomizedDelaySec: "30s" }),
       timer("reap", "Delete the Nodes of vanished workers", everyMinute),
       daemon("step-down", "Step down when this controller is retired", 5),
+      ...(settings.verifyKubelets ? [daemon("approve", "Approve the serving certificates of kubelets", 1)] : []),
       ...backupServices(settings),
     ];
   }
   const rejoin = timer("rejoin", "Register again", everyMinute);
   return role === "worker" ? [rejoin] : [rejoin, leaveAtShutdown(settings)];
-}
-
-function joinFiles({ settings, caCertificate, token }: Omit<Blueprint, "scope">, role: NodeRole): NodeFile[] {
-  const ca = { path: CA_PATH, content: caCertificate, mode: 0o644 };
-  if (role === "controller") return [ca];
-  const config = kubeconfig("default", { server: settings.apiEndpoint, "certificate-authority": CA_PATH }, { token });
-  return [ca, { path: BOOTSTRAP_KUBECONFIG, content: toJson(config) }];
 }
 
 /** The files that all nodes of a role have in common, and the units to enable besides containerd and the kubelet. */
@@ -100,7 +95,7 @@ export function commonFiles(
     { path: `${SCRIPT_DIRECTORY}/node.json`, content: toJson(nodeConfig(settings, role, platform)) },
     ...units.flatMap(({ files }) => files),
     ...systemFiles(settings, linkFiles(settings)),
-    ...joinFiles(blueprint, role),
+    ...joinFiles(blueprint, role, platform),
   ];
   return {
     components: {

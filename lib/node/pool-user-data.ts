@@ -5,6 +5,7 @@ import { identityFile } from "../features/kubelet/files";
 import { checkedOptionFiles } from "../features/kubelet/node-options";
 import type { NodeProps } from "../features/kubelet/props";
 import { noAutomaticReboots } from "../features/os/updates";
+import { keyLabel } from "../features/pki/rotation";
 import type { NodeFile } from "../files/files";
 import { compactFile } from "../files/ignition-file";
 import { snippetConfigs } from "../ignition/admit";
@@ -32,7 +33,7 @@ interface Common {
   readonly shared: SharedConfig;
 }
 
-/** Renders the user data of a cluster's pools, which gives a worker everything. It holds the join token. */
+/** Renders the user data of a cluster's pools, which gives a worker everything. It may hold the bootstrap token. */
 export class PoolUserData {
   private readonly kinds = new Map<string, Common>();
 
@@ -46,7 +47,7 @@ export class PoolUserData {
     const own = [
       ...containerd,
       ...checkedOptionFiles(scope, settings, { role: "pool-worker", kubelet: node.kubelet, paths }),
-      identityFile("pool-worker", { ...node, nodeLabels: { ...node.nodeLabels, "squall/pool": pool } }),
+      identityFile("pool-worker", { ...node, nodeLabels: { ...node.nodeLabels, "squall/pool": pool, ...keyLabel(settings) } }),
     ];
     return renderUserData(scope, id, {
       os: settings.os,

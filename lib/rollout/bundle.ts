@@ -1,14 +1,17 @@
 import { ownContainerdFiles } from "../features/containerd/machine";
 import { localApiServer } from "../features/control-plane/api-server";
+import { joinGroup } from "../features/control-plane/join";
 import { type Controller, controlPlane, etcdMembers } from "../features/control-plane/pods";
 import { restoreWord } from "../features/etcd/snapshot-source";
 import { CA_PATH } from "../features/kubelet/configuration";
 import { identityFile } from "../features/kubelet/files";
 import { checkedOptionFiles } from "../features/kubelet/node-options";
+import { keyLabel, ofGeneration } from "../features/pki/rotation";
 import { type Components, type NodeFile, SCRIPT_DIRECTORY } from "../files/files";
 import { snippetConfigs } from "../ignition/admit";
 import type { ControllerBalancer, ControllerMachineJson, MachineJson } from "../files/node-json";
 import { localKubeconfig } from "../kubernetes/kubeconfig";
+import { JOIN_FILES } from "../node/join-files";
 import { named, toJson } from "../terraform/text";
 import { hostPort } from "../validation/addresses";
 import type { Host } from "./host";
@@ -35,7 +38,8 @@ function member(host: Host, own: readonly Components[], more: readonly Part[] = 
   const { fleet, node = {}, snippets, snippetsProp } = host.props;
   const { addresses, nodeName = host.props.nodeName } = host.machine;
   const { settings } = fleet.blueprint;
-  const nodeLabels = { ...node.nodeLabels, "squall/machine": host.name, "squall/instance": host.instance };
+  const ours = { "squall/machine": host.name, "squall/instance": host.instance, ...keyLabel(settings) };
+  const nodeLabels = { ...node.nodeLabels, ...ours };
   const schedulable = settings.schedulableControllers;
   const identity = identityFile(fleet.role, { ...node, nodeLabels, nodeName, addresses, schedulable });
   const { role, paths } = fleet;
@@ -62,8 +66,30 @@ function member(host: Host, own: readonly Components[], more: readonly Part[] = 
   };
 }
 
+/** With `join: "identity"`, the group of a worker's certificate. One of the previous CA is in another. */
+export function workerGroup({ instance, props }: Host): string {
+  return joinGroup(ofGeneration(instance, props.fleet.blueprint.settings.certificates.keyGeneration));
+}
+
+function joinCertificate(host: Host): NodeFile[] {
+  const { settings, secrets } = host.props.fleet.blueprint;
+  if (settings.join !== "identity") return [];
+  const { certificate, privateKey } = secrets.clusterCa.issue(host, "join-login", {
+    commonName: `system:node:${host.props.nodeName}`,
+    organization: workerGroup(host),
+    uses: ["client_auth"],
+    lasting: true,
+  });
+  return [
+    { path: JOIN_FILES.certificate, content: certificate },
+    { path: JOIN_FILES.key, content: privateKey },
+  ];
+}
+
 export function workerMember(host: Host): Member {
-  return member(host, [{ base: [machineFile({ name: host.name })] }]);
+  const { kubeletCa } = host.props.fleet.blueprint.secrets;
+  const kubelet = kubeletCa ? [{ path: "/etc/kubernetes/kubelet/serving-ca.crt", content: kubeletCa.certificate }] : [];
+  return member(host, [{ base: [machineFile({ name: host.name }), ...joinCertificate(host)], kubelet }]);
 }
 
 function asController({ name, machine: { addresses, sshHost } }: Host): Controller {

@@ -123,13 +123,13 @@ function controllerFacts(
   );
 }
 
-/** Guards the controllers' names, number and rebuilds. No controller may join before the returned records are written. */
+/** Guards the controllers' names, number and rebuilds. No controller may join before `records` are written. */
 export function guardControllers(
   scope: Construct,
   settings: Settings,
   controllers: readonly Host[],
   { asked, steps }: { asked: readonly Asked[]; steps: ControllerSteps },
-): DataResource[] {
+): { records: DataResource[]; facts: Facts } {
   const count = controllers.length;
   const all = controllers.map((host, index) => record(host, index, steps));
   const byName = milestone(scope, "by-name", { dependsOn: all.map(({ known }) => known) });
@@ -147,7 +147,7 @@ export function guardControllers(
     expression([places[0]!, byName].map(isPending), (noPlace, noNames) => `!${noPlace} && ${noNames}`),
   );
   const changes = changesSinceRelease(scope, controllers);
-  const each = all.map((records, index) => controllerFacts(records, asked[index]!, places[index]!, released, changes));
+  const each = all.map((own, index) => controllerFacts(own, asked[index]!, places[index]!, released, changes));
   const { restore, joins } = steps;
   const regrouped =
     restore && milestone(scope, "regrouped", { triggersReplace: { restore: restore.id }, dependsOn: [...joins] });
@@ -163,9 +163,10 @@ export function guardControllers(
   guardQuorum(scope, settings, facts);
   guardUnreachable(scope, settings, facts, steps);
   const isOnlyCopy = count === 1 && !settings.etcd.external;
-  return [
+  const records = [
     ...places,
     ...(isOnlyCopy ? guardOnlyController(scope, settings, controllers[0]!, steps.founded) : []),
     guardRoster(scope, settings, facts, { controllers, steps, first: all[0]!.known }),
   ];
+  return { records, facts };
 }

@@ -54,12 +54,21 @@ export interface ControllerSteps {
   readonly prepared: readonly DataResource[];
   /** A new cluster has an API after the first. */
   readonly joins: readonly DataResource[];
+  readonly converged: readonly DataResource[];
   readonly verified: readonly DataResource[];
   /** After this, the controllers of the props are the only ones. */
   readonly retired: DataResource;
   /** After a rotation, the first step that writes with the new key. */
   readonly newKey?: DataResource;
   readonly done: readonly DataResource[];
+}
+
+/** API servers of a live cluster begin to verify kubelets only once `after` has given every kubelet its certificate. */
+export function verifyKubeletSteps(scope: Construct, settings: Settings, members: readonly Member[], after: Steps): DataResource {
+  const words = ["verify-kubelets", String(settings.timeouts.readySeconds)];
+  const provisioners = members.flatMap(({ host, bundle }) => runScript(host, bundle, "converge", ...words));
+  const triggers = shortHash(members.map(({ host }) => host.machine.id));
+  return twice(scope, "verify-kubelets", { provisioners, triggers, after }).done;
 }
 
 /** Brings every controller to its bundle. */
@@ -104,10 +113,12 @@ export function controllerSteps(
   const prepared = members.map((member) => on(member, "prepare", founded, "prepare"));
   // All at once: etcd adds no member while another is missing, so two lost ones must both be removed first.
   const joins = members.map((member) => on(member, "join", prepared, "join", restored));
-  const verified = inTurn("verify", inTurn("converge", joins, "install").slice(-1), "verify");
+  const converged = inTurn("converge", joins, "install");
+  const verified = inTurn("verify", converged.slice(-1), "verify");
   // Before all that needs every API server to have this deploy's files, since an old machine keeps its own.
   const retired = retire(scope, members[0]!, hosts, restored, [...verified.slice(-1), ...api]);
-  const newKeys = settings.encryptionKeyGeneration > 0 ? inTurn("new-key", [retired], "new-key") : [];
+  const hasNewKey = settings.encryptionKeyGeneration > 0 || settings.certificates.trustPrevious;
+  const newKeys = hasNewKey ? inTurn("new-key", [retired], "new-key") : [];
   const done = newKeys.length > 0 ? inTurn("new-key-verify", newKeys.slice(-1), "new-key").slice(-1) : [retired];
-  return { members, staged, founded, restore, prepared, joins, verified, retired, newKey: newKeys[0], done };
+  return { members, staged, founded, restore, prepared, joins, converged, verified, retired, newKey: newKeys[0], done };
 }

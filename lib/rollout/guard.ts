@@ -50,13 +50,14 @@ export function allUnchanged(
   id: string,
   props: Readonly<Record<string, string>>,
   message: (prop: string, value: string) => string,
+  remember?: object,
 ): DataResource {
   const texts = Object.fromEntries(Object.entries(props).map(([prop, value]) => [prop, literal(value)]));
   // A value may be sensitive, which for_each refuses.
   const values = named(scope, `${id}-values`, expression([texts], String));
   const value = expression([values], (all) => `${all}[each.key]`);
   const prop = expression([], () => "each.key");
-  return unchanged(scope, id, value, message(prop, value), { forEach: TerraformIterator.fromList(Object.keys(props)) });
+  return unchanged(scope, id, value, message(prop, value), { remember, forEach: TerraformIterator.fromList(Object.keys(props)) });
 }
 
 /** The slot of the other parity keeps the last value of that parity. */
@@ -77,6 +78,13 @@ function comesFrom(
 /** Lets a number stay or rise by one. */
 export function byOne(scope: Construct, id: string, value: number, message: string, options?: Options): DataResource {
   return comesFrom(scope, id, { value, allowed: [value, value - 1] }, message, options);
+}
+
+/** The same for a number that a cluster had before it had this guard. `first` is a token for that value. */
+export function byOneFrom(scope: Construct, id: string, { value, first }: { value: number; first: string }, message: string, options: Options): DataResource {
+  const condition = `\${contains([${value}, ${value - 1}], self.${otherSlot(value)})}`;
+  const input = value % 2 === 0 ? { even: value, odd: first } : { even: first, odd: value };
+  return guard(scope, id, { ...options, input }, { ignore: [otherSlot(value)], condition, message: literal(message) });
 }
 
 /** A guard of a number. If the number changes, `last` is a token for the one that the guard had. */

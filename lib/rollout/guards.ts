@@ -1,6 +1,11 @@
 import { DataTlsPublicKey } from "@cdktf/provider-tls/lib/data-tls-public-key";
 import type { ITerraformDependable } from "cdktf";
 import type { Construct } from "constructs";
+import type { Authority } from "../features/pki/authority";
+import { rotationPhase } from "../features/pki/rotation";
+import { addressOf } from "../terraform/address";
+import { DataResource } from "../terraform/data";
+import { expression } from "../terraform/expression";
 import type { KeyedBlueprint } from "./fleet";
 import { allUnchanged, byOne, neverOlderPatch, OLD_VALUE, START_AFRESH, unchanged } from "./guard";
 import { BRING_BACK } from "./key-guards";
@@ -26,26 +31,38 @@ function fixedProps(settings: Settings): Record<string, string> {
   };
 }
 
+/** Each generation of a CA has a guard, so the `previous` of a user's own must be the one that the cluster has. */
 function authorityGuards(scope: Construct, { secrets }: KeyedBlueprint): ITerraformDependable[] {
-  return [secrets.clusterCa, secrets.aggregationCa, ...(secrets.etcd ? [secrets.etcd.ca] : [])].map((ca) => {
-    const key = new DataTlsPublicKey(scope, `${ca.name}-ca-public-key`, { privateKeyPem: ca.privateKey });
-    const message = `The key of the ${ca.name} CA cannot change on a live cluster: its nodes trust the old one. ${ELSE} ${BRING_BACK}`;
-    return unchanged(scope, `${ca.name}-ca-key`, key.publicKeyFingerprintSha256, message);
+  const guard = ({ name, node, privateKey }: Authority): { guard: DataResource; key: string } => {
+    const key = new DataTlsPublicKey(scope, `${node.id}-public-key`, { privateKeyPem: privateKey }).publicKeyFingerprintSha256;
+    const message =
+      `The key of the ${name} CA cannot change on a live cluster: its nodes trust the old one. Put it back. To replace it, ` +
+      `raise certificates.keyGeneration with trustPrevious: true, and give the old CA as \`previous\` if it is your own. ${BRING_BACK}`;
+    return { guard: unchanged(scope, `${node.id}-key`, key, message), key };
+  };
+  return secrets.authorities.flatMap((ca) => {
+    const [now, before] = [guard(ca), ca.earlier && guard(ca.earlier)];
+    if (!before) return [now.guard];
+    const precondition = {
+      condition: expression([now.key, before.key], (one, other) => `${one} != ${other}`),
+      errorMessage: `certificates.${ca.name}Ca has the key of its \`previous\`, which a rotation would leave valid. Give it a new key.`,
+    };
+    const differs = ca.isOwn ? [new DataResource(scope, `${ca.name}-ca-differs`, { lifecycle: { precondition: [precondition] } })] : [];
+    return [now.guard, before.guard, ...differs];
   });
 }
 
-/** Refuses what a live cluster cannot take. The rollout starts after these. */
-export function guardProps(scope: Construct, blueprint: KeyedBlueprint): ITerraformDependable[] {
-  return [
-    allUnchanged(
-      scope,
-      "fixed",
-      fixedProps(blueprint.settings),
-      (prop, value) =>
-        `${prop} cannot change from "${OLD_VALUE}" to "${value}" on a live cluster. ${ELSE} ${START_AFRESH}`,
-    ),
-    ...authorityGuards(scope, blueprint),
-  ];
+/** Refuses what a live cluster cannot take. The rollout starts after `guards`. `firstPhase` is a token for `rotationPhase` at the first deploy. */
+export function guardProps(scope: Construct, blueprint: KeyedBlueprint): { guards: ITerraformDependable[]; firstPhase: string } {
+  const fixed = allUnchanged(
+    scope,
+    "fixed",
+    fixedProps(blueprint.settings),
+    (prop, value) => `${prop} cannot change from "${OLD_VALUE}" to "${value}" on a live cluster. ${ELSE} ${START_AFRESH}`,
+    { phase: rotationPhase(blueprint.settings) },
+  );
+  const firstPhase = expression([], () => `try(${addressOf(fixed)}["clusterName"].input.phase, 0)`);
+  return { guards: [fixed, ...authorityGuards(scope, blueprint)], firstPhase };
 }
 
 /** Refuses to go further than one finished deploy may. A deploy that failed can be tried again, but not passed. */

@@ -2,9 +2,8 @@ import type { PrivateKey } from "@cdktf/provider-tls/lib/private-key";
 import { type SSHProvisionerConnection, type TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import type { NodeProps } from "../features/kubelet/props";
-import { newKey } from "../features/pki/authority";
 import { type Provisioners, SshAccess, type SshTarget } from "../features/ssh/tunnel";
-import type { BaseConfig } from "../ignition/input";
+import type { BaseConfig, SharedConfig } from "../ignition/input";
 import type { SnippetInput } from "../ignition/snippet";
 import { renderUserData } from "../ignition/user-data";
 import { hostKeyConfig } from "../node/first-boot";
@@ -17,6 +16,7 @@ import { overrides } from "../terraform/overrides";
 import { isPending, milestone, PLANNED } from "../terraform/pending";
 import { fingerprint, jsonExpression, named } from "../terraform/text";
 import type { Fleet } from "./fleet";
+import { HostKey } from "./host-key";
 
 export interface HostProps {
   readonly fleet: Fleet;
@@ -30,8 +30,8 @@ export interface HostProps {
   readonly node?: NodeProps & { readonly pool?: string };
   /** Without it, the platform's identity script or the hostname decides. */
   readonly nodeName?: string;
-  /** Tells this host from an earlier one of the same name. Without it, its host key does. */
-  readonly instance?: string;
+  /** For a machine that is replaced whenever its user data changes, as in a rotation: a resource that is replaced with it. */
+  readonly revision?: DataResource;
   /** Props that wait for a generation. Plans say so when they differ from the machine's. */
   readonly machine?: Readonly<Record<string, unknown>>;
 }
@@ -64,8 +64,9 @@ export class Host<M extends Machine = Machine> extends Construct {
   readonly userData: string;
   /** Tells this host from an earlier one of the same name. */
   readonly instance: string;
-  /** The machine's SSH host key, which it takes at its first boot. */
-  readonly key: PrivateKey;
+  readonly key: HostKey;
+  /** What Terraform logs in to it with. */
+  readonly loginKey: PrivateKey;
   /** Its `id` changes with the generation too. `isNew` is a token for whether this plan makes it. */
   readonly machine: M & { readonly isNew: string };
   /** A resource that depends on the machine, and is made along with it. */
@@ -86,26 +87,29 @@ export class Host<M extends Machine = Machine> extends Construct {
     const { reserved, platform, blueprint } = props.fleet;
     this.name = props.name;
     this.generation = props.generation ?? 0;
-    this.key = newKey(this, "host-key");
-    this.instance = props.instance ?? expression([this.key.id], (hash) => `substr(${hash}, 0, 16)`);
-    this.userData = renderUserData(this, "user-data", {
-      os: blueprint.settings.os,
-      osChannel: blueprint.settings.osChannel,
-      base: [
-        blueprint.firstBoot,
-        hostKeyConfig(this.key.privateKeyOpenssh),
-        ...[platform.ignition ?? [], props.ignition ?? []].flat(),
-      ],
-      ...reserved,
-      snippets: props.snippets ?? [],
-      snippetsProp: props.snippetsProp,
-      login: true,
-      limit: platform.limit,
-    });
+    const { revision } = props;
+    const { settings, secrets, firstBoot } = blueprint;
+    this.key = new HostKey(this, { shared: blueprint.scope, name: this.name, generation: this.generation, revision });
+    this.instance = revision?.id ?? expression([this.key.first.id], (hash) => `substr(${hash}, 0, 16)`);
+    this.loginKey = revision ? secrets.loginKeys.at(-1)! : secrets.loginKey;
+    const render = (name: string, login: SharedConfig, limit?: typeof platform.limit): string =>
+      renderUserData(this, name, {
+        os: settings.os,
+        osChannel: settings.osChannel,
+        base: [login, hostKeyConfig(this.key.privateKey), ...[platform.ignition ?? [], props.ignition ?? []].flat()],
+        ...reserved,
+        snippets: props.snippets ?? [],
+        snippetsProp: props.snippetsProp,
+        login: true,
+        limit,
+      });
+    this.userData = render("user-data", revision ? firstBoot.newest : firstBoot.valid, platform.limit);
+    // A new login key reaches a live machine in its bundle, so it is no reason for a rebuild.
+    const builtWith = firstBoot.valid === firstBoot.original ? this.userData : render("original", firstBoot.original);
 
     const made = makeMachine({ scope: this, userData: this.userData });
     const machine = `${made.id}/${this.generation}`;
-    const wanted = fingerprint(named(this, "machine-props", this.userData + jsonExpression(props.machine ?? {})));
+    const wanted = fingerprint(named(this, "machine-props", builtWith + jsonExpression(props.machine ?? {})));
     this.record = new DataResource(this, "built-with", {
       input: { props: wanted, ...PLANNED },
       triggersReplace: { machine },
@@ -116,10 +120,10 @@ export class Host<M extends Machine = Machine> extends Construct {
       // Terraform replaces the machine only in the plan that changes the generation's record. If a surge then fails to
       // make the new one, the old one stays, and so does this record of it.
       const replaced = milestone(this, "made", { triggersReplace: { id: made.id }, dependsOn: [this.record] });
-      if (blueprint.settings.platform.surge) createFirst(replaced);
+      if (settings.platform.surge) createFirst(replaced);
       this.isStuck = expression([this.machine.isNew, isPending(replaced)], (isNew, other) => `${isNew} && !${other}`);
     }
-    this.access = new SshAccess(this, this.name, blueprint.settings, made);
+    this.access = new SshAccess(this, this.name, settings, made);
     const byOverrides = made.frozen
       ? expression([this.freeze(made.frozen), this.name], (same, name) => `(${same} ? "" : ${name})`)
       : "";
@@ -158,12 +162,12 @@ export class Host<M extends Machine = Machine> extends Construct {
 
   /** What `use` makes of a connection. `script` names the file that Terraform leaves in the home of `core`. */
   connect(script: string, use: (connection: SSHProvisionerConnection) => Provisioners): Provisioners {
-    const { settings, secrets } = this.props.fleet.blueprint;
+    const { settings } = this.props.fleet.blueprint;
     const login = {
       type: "ssh",
       user: "core",
-      privateKey: secrets.loginKey.privateKeyOpenssh,
-      hostKey: this.key.publicKeyOpenssh,
+      privateKey: this.loginKey.privateKeyOpenssh,
+      hostKey: this.key.publicKey,
       agent: "false",
       timeout: `${settings.timeouts.connectSeconds}s`,
       scriptPath: `./.squall-${script}.sh`,

@@ -1,5 +1,7 @@
 import type { ITerraformDependable } from "cdktf";
 import type { Construct } from "constructs";
+import { validTokenKeys } from "../features/control-plane/secrets";
+import { ofGeneration } from "../features/pki/rotation";
 import type { DataResource } from "../terraform/data";
 import { milestone } from "../terraform/pending";
 import { fingerprint } from "../terraform/text";
@@ -43,20 +45,27 @@ export function guardHostKey(host: Host, after: Steps): DataResource {
 
 /** Guards the keys that last as long as the cluster. `after` has put them to use. */
 export function guardKeys(scope: Construct, { secrets, settings }: KeyedBlueprint, after: Steps): DataResource[] {
-  const authorities = [secrets.clusterCa, secrets.aggregationCa, ...(secrets.etcd ? [secrets.etcd.ca] : [])];
-  const keys = [
-    ...authorities
-      .filter(({ name }) => !settings.certificates[`${name}Ca`])
-      .map(({ name, privateKey }) => ({ id: `${name}-ca`, value: privateKey, what: `the key of the ${name} CA` })),
+  const { keyGeneration } = settings.certificates;
+  const tokenKeys = validTokenKeys(secrets).flatMap(({ serviceAccountKey, rsaTokenKey }, age) => [
     {
-      id: "service-account",
-      value: secrets.serviceAccountKey.privateKeyPem,
+      id: ofGeneration("service-account", keyGeneration - age),
+      value: serviceAccountKey.privateKeyPem,
       what: "the key that signs service accounts' tokens",
     },
-    ...(secrets.rsaTokenKey
-      ? [{ id: "rsa-token", value: secrets.rsaTokenKey.privateKeyPem, what: "the RSA key that signs tokens" }]
+    ...(rsaTokenKey
+      ? [{ id: ofGeneration("rsa-token", keyGeneration - age), value: rsaTokenKey.privateKeyPem, what: "the RSA key that signs tokens" }]
       : []),
-    { id: "login", value: secrets.loginKey.id, what: "the key with which Terraform logs in" },
+  ]);
+  const keys = [
+    ...secrets.authorities
+      .flatMap((ca) => (ca.isOwn ? [] : [ca, ca.previous ?? []].flat()))
+      .map(({ node, name, privateKey }) => ({ id: node.id, value: privateKey, what: `the key of the ${name} CA` })),
+    ...tokenKeys,
+    ...secrets.loginKeys.map(({ id }, generation) => ({
+      id: ofGeneration("login", generation),
+      value: id,
+      what: "the key with which Terraform logs in",
+    })),
   ];
   return keys.map((key) => guardKey(scope, key.id, key, { after }));
 }

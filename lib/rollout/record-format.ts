@@ -28,6 +28,8 @@ export interface MachineRecord {
   readonly controller?: number;
   readonly generation: number;
   readonly hostKey: string;
+  /** If it is not the cluster's. */
+  readonly loginPublicKey?: string;
   /** Without what the record of access adds. */
   readonly route: Route;
 }

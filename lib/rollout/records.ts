@@ -42,7 +42,7 @@ export class Records extends Construct {
   }
 
   /** `controller` is its place among the controllers. */
-  addMachine({ name, generation, key, machine }: Host, controller?: number): void {
+  addMachine({ name, generation, key, loginKey, machine }: Host, controller?: number): void {
     const tunnel = this.blueprint.settings.ssh.tunnel && machine.tunnel;
     const route = {
       host: literal(machine.sshHost),
@@ -53,7 +53,8 @@ export class Records extends Construct {
       name,
       controller,
       generation,
-      hostKey: key.publicKeyOpenssh,
+      hostKey: key.publicKey,
+      loginPublicKey: loginKey === this.blueprint.secrets.loginKey ? undefined : loginKey.publicKeyOpenssh,
       route,
     });
   }

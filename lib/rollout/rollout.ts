@@ -12,9 +12,9 @@ import { parseTaint } from "../kubernetes/taints";
 import { DataResource } from "../terraform/data";
 import { createFirst } from "../terraform/lifecycle";
 import { jsonExpression, named } from "../terraform/text";
-import { workerMember } from "./bundle";
+import { workerGroup, workerMember } from "./bundle";
 import { guardControllers, guardGenerations } from "./controller-guards";
-import { controllerSteps } from "./controllers";
+import { controllerSteps, verifyKubeletSteps } from "./controllers";
 import { protectFromDeletion } from "./deletion-protection";
 import type { KeyedBlueprint } from "./fleet";
 import { guardProgress, guardProps } from "./guards";
@@ -23,6 +23,7 @@ import { guardEncryptionKeys, guardFirstEncryptionKey, guardHostKey, guardKeys }
 import { warnOfOutdatedMachines } from "./outdated";
 import { type ApiBalancer, balancerTask, type ExpectedPool, readyTask } from "./readiness";
 import { Records } from "./records";
+import { guardRotation, keysTask } from "./rotation";
 import type { Settings } from "./settings";
 import { guardSkew } from "./skew";
 import { delay, runScript, step, twice } from "./step";
@@ -82,6 +83,10 @@ export class Rollout {
   readonly end: DataResource;
   /** Replaces the add-ons that come after the workers. */
   readonly setAddons: (addons: readonly Addon[]) => void;
+  /** Replaces those that come before them. */
+  readonly setCore: (addons: readonly Addon[]) => void;
+  /** With `join: "identity"`, the groups that may join. */
+  readonly joiners: string[] = [];
   /** The releases of the pools that do not run the cluster's. */
   readonly poolVersions: string[] = [];
   private readonly start: readonly ITerraformDependable[];
@@ -108,10 +113,11 @@ export class Rollout {
     protectFromDeletion(scope, settings, controllers);
     const guards = new Construct(scope, "guard");
     const asked = guardGenerations(guards, settings, controllers);
+    const fixed = guardProps(guards, blueprint);
     // One resource stands for all of these, since every machine waits for them.
     const dependsOn = [
       ...props.reachable,
-      ...guardProps(guards, blueprint),
+      ...fixed.guards,
       ...asked.flatMap(({ byName, byPlace }) => [byName.guard, byPlace.guard]),
       guardFirstEncryptionKey(guards, blueprint),
     ];
@@ -126,8 +132,9 @@ export class Rollout {
       new TaskSteps(scope, name, { controller: reachable[0]!, restore, after }, work);
 
     const { verified, joins } = steps;
+    const roster = guardControllers(guards, settings, controllers, { asked, steps });
     const records = [
-      ...guardControllers(guards, settings, controllers, { asked, steps }),
+      ...roster.records,
       ...guardKeys(guards, blueprint, steps.staged),
       ...controllers.map((host) =>
         guardHostKey(
@@ -137,7 +144,7 @@ export class Rollout {
       ),
     ];
     // A controller that is taken out can then be put back for as long as it has not been retired.
-    for (const { key } of controllers) createFirst(key);
+    for (const { key } of controllers) key.resources.forEach(createFirst);
     const recorded = new DataResource(scope, "recorded", { dependsOn: records });
     // Its twin follows the controllers' steps, which may bring the API back, or older webhooks.
     const way = task("make-way", makeWayTask(settings, addons), steps.founded);
@@ -146,17 +153,21 @@ export class Rollout {
     const keys = guardEncryptionKeys(guards, blueprint, [steps.retired]);
     if (steps.newKey) delay(steps.newKey, keys);
     let controlPlane = [way.done];
-    if (settings.encryptionKeyGeneration > 0) {
+    const recovered = settings.etcd.restore?.encryptionKeys && { recovered: "" };
+    if (settings.encryptionKeyGeneration > 0 || recovered) {
       const machines = controllers.map(({ machine }) => machine.id).join();
-      const triggers = { generation: String(settings.encryptionKeyGeneration), machines };
+      const triggers = { generation: String(settings.encryptionKeyGeneration), machines, ...recovered };
       const rewrite = scriptTask("rewrite-secrets.sh", triggers, ...admissionScripts());
       controlPlane = [task("rewrite-secrets", rewrite, controlPlane).done];
     }
     const installed = task("core", addonTask(settings, "core", core), [...controlPlane, ...props.api]);
     const awaited = { settings, balancer, controllers: reachable.map(({ name }) => name) };
     const api = settings.waitForReady && balancer ? [task("api", balancerTask(awaited), [installed.done]).done] : [];
-    this.beforeWorkers = [installed.first, ...api];
-    this.readyForWorkers = [installed.done, ...api];
+    const lets = Object.entries({ keys: keysTask(settings), joiners: this.joinersTask(settings) }).flatMap(([name, work]) =>
+      work ? [task(name, work, [installed.done])] : [],
+    );
+    this.beforeWorkers = [installed.first, ...api, ...lets.map(({ done }) => done)];
+    this.readyForWorkers = [installed.done, ...api, ...lets.map(({ done }) => done)];
     keepAddress(scope, "first-deploy");
     if (props.beforePools) this.readyForWorkers.push(task("before-pools", props.beforePools, [installed.done]).done);
 
@@ -172,7 +183,7 @@ export class Rollout {
     let workersDone = members.done;
     if (settings.waitForReady) {
       this.changes.push(
-        ...[...new Set([...verified, steps.retired, ...controlPlane]), installed.done, members.done, added.done].map(
+        ...[...new Set([...verified, steps.retired, ...controlPlane]), installed.done, ...lets.map(({ done }) => done), members.done, added.done].map(
           (each) => each.id,
         ),
       );
@@ -180,6 +191,8 @@ export class Rollout {
       const triggers = { ...ready.triggers, changes: this.lazyJson("changes", this.changes) };
       workersDone = task("ready", { ...ready, triggers }, [...controlPlane, added.done]).done;
     }
+    if (settings.verifyKubelets) workersDone = verifyKubeletSteps(scope, settings, steps.members, [workersDone, added.done]);
+    guardRotation(guards, settings, { steps, facts: roster.facts, first: fixed.firstPhase, finished: [workersDone] });
     guardProgress(guards, settings, { controlPlane, workers: [workersDone] });
     guardSkew(guards, settings.kubernetesVersion, this.poolVersions, [workersDone]);
 
@@ -196,6 +209,16 @@ export class Rollout {
       added.set(addonTask(settings, "addons", all));
       this.summary.setAddons([installed, added]);
     };
+    this.setCore = (all): void => {
+      installed.set(addonTask(settings, "core", all));
+      this.summary.setAddons([installed, added]);
+    };
+  }
+
+  private joinersTask({ join }: Settings): Task | undefined {
+    if (join !== "identity") return undefined;
+    const groups = this.lazyJson("joiner-list", this.joiners);
+    return scriptTask("joiners.sh", { groups }, { path: "groups.json", content: groups });
   }
 
   /** Makes the add-ons wait for a pool's groups, and the deploy for its workers. */
@@ -227,12 +250,13 @@ export class Rollout {
     });
     keepAddress(this.scope, "admit");
     keepAddress(host, "join");
-    const provisioners = runScript(host, member.bundle, "converge-worker");
+    const provisioners = runScript(host, member.bundle, "converge-worker", String(host.props.fleet.blueprint.settings.workerConcurrency));
     // The step waits until its kubelet is let in, so it may run beside the twin of the core step.
     const { done } = twice(host, "converge", { provisioners, triggers, after: [stage, ...this.beforeWorkers] });
     delay(this.afterWorkers, [done]);
     guardHostKey(host, [stage]);
     this.changes.push(done.id);
+    this.joiners.push(workerGroup(host));
     const { nodeLabels = {}, nodeTaints = [] } = host.props.node ?? {};
     const taints = nodeTaints.map(parseTaint);
     this.workers.push({ machine: host.name, instance: host.instance, labels: nodeLabels, taints });

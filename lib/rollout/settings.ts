@@ -3,7 +3,7 @@ import type { NetworkingSettings } from "../features/networking/settings";
 import type { SshSettings } from "../features/ssh/settings";
 import type { Feature, WithDefaults } from "../validation/feature";
 import type { Problems } from "../validation/problems";
-import { flag, known, list } from "../validation/rules";
+import { flag, integer, known, list } from "../validation/rules";
 import { show } from "../validation/show";
 import { lowerCase } from "../validation/values";
 
@@ -27,9 +27,15 @@ export interface DeployProps {
    * @default - none
    */
   readonly unreachableControllers?: readonly string[];
+  /**
+   * How many workers on bare metal or DigitalOcean may be drained or restarting at once. For more than 10, raise
+   * Terraform's parallelism too. The pools of the other clouds roll at their own pace.
+   * @default 1
+   */
+  readonly workerConcurrency?: number;
 }
 
-const DEFAULTS = { waitForReady: true, deletionProtection: false, unreachableControllers: [] };
+const DEFAULTS = { waitForReady: true, deletionProtection: false, unreachableControllers: [], workerConcurrency: 1 };
 
 /** A cluster's props, checked, normalised and with their defaults. */
 export interface Settings
@@ -55,7 +61,7 @@ function checkUnreachable({ unreachableControllers: given, platform }: Settings,
 }
 
 export const DEPLOY: Feature<DeployProps, Settings> = {
-  rules: { waitForReady: flag, deletionProtection: flag, unreachableControllers: known(list(known(lowerCase))) },
+  rules: { waitForReady: flag, deletionProtection: flag, unreachableControllers: known(list(known(lowerCase))), workerConcurrency: known(integer(1, 1000)) },
   defaults: DEFAULTS,
   derive: ({ unreachableControllers: given, platform }) => {
     const names = controllerNames(platform);

@@ -43,7 +43,7 @@ export class Summary extends Construct {
   private readonly record: DataResource;
   private readonly clusterName: string;
 
-  constructor(scope: Construct, id: string, { clusterName, kubernetesVersion, encryptionKeyGeneration }: Settings) {
+  constructor(scope: Construct, id: string, { clusterName, kubernetesVersion, encryptionKeyGeneration, certificates }: Settings) {
     super(scope, id);
     this.clusterName = clusterName;
     // Terraform shows an entry of this name even when it is unchanged.
@@ -51,6 +51,9 @@ export class Summary extends Construct {
     const triggersReplace = Lazy.anyValue({ produce: () => ({ name, ...this.sections }) }) as never;
     this.record = milestone(this, "Default", { triggersReplace });
     this.add("versions", "Kubernetes", kubernetesVersion);
+    const { keyGeneration, trustPrevious } = certificates;
+    const previous = trustPrevious ? "still trusted" : "REFUSED";
+    if (keyGeneration > 0) this.add("versions", "Keys", `generation ${keyGeneration}; earlier ones are ${previous}`);
     if (encryptionKeyGeneration > 0)
       this.add("secrets", "all", `under the key of generation ${encryptionKeyGeneration}`);
   }

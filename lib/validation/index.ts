@@ -21,6 +21,7 @@ export {
 } from "./rules";
 export { show } from "./show";
 export {
+  bareUrl,
   baseUrl,
   cidr,
   dnsLabel,
@@ -35,4 +36,5 @@ export {
   PLAIN_SECRET,
   tags,
   url,
+  urlOf,
 } from "./values";

@@ -1,5 +1,6 @@
 import { cloudPlatform, type PlatformDefinition, poolSize, TYPHOON_NAMES } from "../../lib/cluster";
 import { checkCluster, checkPool, hasInternalBalancer } from "./checks";
+import { checkJoin, nodeIssuer } from "./join";
 import { METADATA_ADDRESS } from "./machine";
 import type { AwsClusterProps } from "./props";
 import { AWS_RULES, CLUSTER_NAMES } from "./rules";
@@ -27,6 +28,7 @@ export const AWS: PlatformDefinition<AwsClusterProps> = {
       noProxy: [],
       autoscales: true,
       hasTunnel: true,
+      nodeIssuer: nodeIssuer(props),
       props: props.workloadIdentity ? { serviceAccountIssuer: issuerUrl(issuerBucket(scope, props)) } : {},
       fixed: {
         ...shared.fixed,
@@ -39,6 +41,7 @@ export const AWS: PlatformDefinition<AwsClusterProps> = {
   check(props, settings, problems) {
     const { workers = {} } = props;
     checkCluster(props, settings, problems);
+    checkJoin(props, problems);
     checkPool("workers", workers, props, problems, "workers.");
     poolSize(workers, problems, "workers.");
   },

@@ -82,6 +82,7 @@ export function nodePlatform(settings: Settings): NodePlatform {
   return {
     identityScript: identityScript(settings.ipFamilies, METADATA_ADDRESS),
     identityHasAddresses: true,
+    tokenScript: `metadata=http://${METADATA_ADDRESS}\n${readScript(__dirname, "scripts/token.sh")}`,
     limit: { bytes: 16_384, platform: "AWS" },
   };
 }

@@ -153,6 +153,11 @@ export interface AwsClusterProps extends CloudClusterProps {
    */
   readonly workloadIdentity?: boolean;
   /**
+   * The URL under which STS signs this account's tokens, such as `"https://<id>.tokens.sts.global.api.aws"`.
+   * @default - none; `join: "identity"` needs it
+   */
+  readonly identityIssuer?: string;
+  /**
    * The ARN of a symmetric KMS key, for every machine's disks and the default storage class. A change replaces the
    * workers, and waits for a controller's rebuild.
    * @default - the account's default key for EBS

@@ -24,6 +24,9 @@ import {
   type Rules,
   show,
   tags,
+  bareUrl,
+  baseUrl,
+  urlOf,
 } from "../../lib/validation";
 import type {
   AwsClusterProps,
@@ -164,6 +167,7 @@ export const AWS_RULES: Rules<AwsClusterProps> = {
   }),
   internalLoadBalancer: flag,
   workloadIdentity: flag,
+  identityIssuer: baseUrl(bareUrl(urlOf("https"))),
   diskEncryptionKey: matching(
     /^arn:aws[a-z-]*:kms:[a-z0-9-]+:\d{12}:key\/[\w-]+$/,
     'give the ARN of a KMS key, such as "arn:aws:kms:eu-west-1:111122223333:key/…"; a grant takes no alias',

@@ -12,6 +12,7 @@ import { hasIpv6 } from "./checks";
 import { dataVolumes, grantKeyToGroups, withVolumes } from "./disks";
 import { machineIdentity } from "./identity";
 import { newestImage } from "./image";
+import { allowJoining } from "./join";
 import { groupName, machine, METADATA_OPTIONS, nodePlatform } from "./machine";
 import type { AwsClusterProps, AwsWorkerPoolOptions } from "./props";
 import { passOnDefaultTags, providerOf } from "./provider";
@@ -23,13 +24,13 @@ import { poolSubnets } from "./zones";
 export class AwsWorkerPool extends Construct implements IWorkerPool {
   /** The pool's name, which its Nodes have as the label `squall/pool`. */
   readonly name: string;
-  /** The Ignition JSON that the workers boot with. It holds the join token. */
+  /** The Ignition JSON that the workers boot with. It holds the bootstrap token, unless `join` is `"identity"`. */
   readonly userData: string;
   /** What each worker is made from. */
   readonly launchTemplate: LaunchTemplate;
   /** Makes and replaces the workers. */
   readonly autoscalingGroup: AutoscalingGroup;
-  /** Their role, which may do nothing until you attach a policy. */
+  /** Their role, which may do nothing but join until you attach a policy. */
   readonly role: IamRole;
   /** Gives `role` to the workers. */
   readonly instanceProfile: IamInstanceProfile;
@@ -61,6 +62,8 @@ export class AwsWorkerPool extends Construct implements IWorkerPool {
     this.instanceProfile = instanceProfile;
     this.launchTemplate = this.template(group, props, cluster, site);
     site.launchHooks?.add(group, this.launchTemplate);
+    const joining = settings.join === "identity" ? [allowJoining(this, settings, role, provider)] : [];
+    pool.letJoin(role.arn);
     const dependsOn = [...pool.after];
     const grants = keyId ? [grantKeyToGroups(this, { provider, name: group, keyId, dependsOn })] : [];
 
@@ -95,7 +98,7 @@ export class AwsWorkerPool extends Construct implements IWorkerPool {
       ignoreFailedScalingActivities: true,
       // The template tags instances, and their disks and interfaces too.
       tag: Object.entries(tags).map(([key, value]) => ({ key, value, propagateAtLaunch: false })),
-      dependsOn: [...pool.after],
+      dependsOn: [...pool.after, ...joining],
       lifecycle: { ignoreChanges: size.autoscaled ? ["desired_capacity"] : undefined, precondition },
     });
     passOnDefaultTags(this.launchTemplate, this.autoscalingGroup);

@@ -76,7 +76,7 @@ export class DigitalOceanWorkerPool extends Construct implements IWorkerPool {
       os: settings.os,
       osChannel: settings.osChannel,
       base: [
-        fleet.blueprint.firstBoot,
+        fleet.blueprint.firstBoot.newest,
         hostKeyConfig(""),
         revisionFile(""),
         ...(platform.ignition ? [platform.ignition] : []),
@@ -102,12 +102,13 @@ export class DigitalOceanWorkerPool extends Construct implements IWorkerPool {
     };
 
     for (let index = 0; index < pool.size.count; index++) {
-      const revision = new DataResource(this, `revision-${index}`, { triggersReplace }).id;
+      const record = new DataResource(this, `revision-${index}`, { triggersReplace });
+      const revision = record.id;
       const stem = shortName([settings.clusterName, name, `${index}`], MAX_NAME - SUFFIX_LENGTH - 1);
       const nodeName = `${stem}-${expression([revision], (uuid) => `substr(${uuid}, 0, ${SUFFIX_LENGTH})`)}`;
       const own = { fleet, name: `worker-${name}-${index}`, nodeName, node, snippets, snippetsProp: "snippets" };
       // With each revision, the host is another to the cluster.
-      const revised = { ...own, instance: revision, ignition: revisionFile(revision) };
+      const revised = { ...own, revision: record, ignition: revisionFile(revision) };
       const tags = [common.network.workerTag.name, this.tag.name];
       const volumeIds = newVolumes(this, index, { revision, nodeName }, dataDisks, common);
       // To undo a resize that someone made by hand, the provider would switch the droplet off.

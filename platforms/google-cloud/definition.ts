@@ -1,14 +1,16 @@
+import type { Construct } from "constructs";
 import { cloudPlatform, type Platform, type PlatformDefinition, poolSize, type Settings } from "../../lib/cluster";
 import type { Problems } from "../../lib/validation";
 import { checkCloudController } from "./cloud-controller";
 import type { GoogleCloudContext } from "./context";
 import { BALANCER_DELAY_SECONDS, MTU } from "./facts";
+import { nodeIssuer } from "./join";
 import { resolveMachine } from "./machine";
 import { resolvePool } from "./pool-plan";
 import type { GoogleCloudClusterProps } from "./props";
 import { checkCluster, GOOGLE_CLOUD_RULES, proxyRange, RENAMED } from "./rules";
 
-function describe(props: GoogleCloudClusterProps, problems: Problems): Platform {
+function describe(props: GoogleCloudClusterProps, problems: Problems, scope: Construct): Platform {
   const shared = cloudPlatform(props, problems);
   const { project, network, subnetwork } = props.existingNetwork ?? {};
   const proxies = proxyRange(props);
@@ -18,6 +20,7 @@ function describe(props: GoogleCloudClusterProps, problems: Problems): Platform 
     noIpv6: "its machines have only IPv4 addresses",
     hostCidrs: [...shared.hostCidrs, ...(proxies ? [{ prop: "proxyCidr", cidr: proxies }] : [])],
     hasTunnel: true,
+    nodeIssuer: nodeIssuer(scope, props),
     mtu: MTU,
     ipip: true,
     balancerDelaySeconds: BALANCER_DELAY_SECONDS,

@@ -34,6 +34,7 @@ export function nodePlatform(dataDisks?: readonly DataDisk[], { routeForwardedIp
   const platform = {
     identityScript: readScript(SCRIPTS, "identity.sh"),
     identityHasAddresses: true,
+    tokenScript: readScript(SCRIPTS, "token.sh"),
     ignition: routeForwardedIps ? forwardedIps() : undefined,
     limit: { bytes: 262_144, platform: "Google Cloud" },
   };

@@ -77,6 +77,7 @@ export class GoogleCloudWorkerPool extends Construct implements IWorkerPool {
     const { userData, config } = pool.userData(platform, template, { healthGate: true });
     this.userData = userData;
     this.serviceAccount = machineAccount(this, context, [name, "pool"]);
+    pool.letJoin(this.serviceAccount.uniqueId);
     this.networkTag = resourceName(parts);
     this.template = new ComputeRegionInstanceTemplate(this, "template", {
       provider,

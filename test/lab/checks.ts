@@ -1,5 +1,6 @@
 // What several scenarios look at or do in a cluster.
 import { createHash } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
 import type { Pod } from "kubernetes-types/core/v1";
 import * as lab from "./harness";
 
@@ -109,8 +110,8 @@ export function seeded(purpose: string, limit: number): number {
 }
 
 /** Runs a change while a client writes every 100 ms. No write may be lost, and none wait longer than `gapSeconds`. */
-export async function whileWriting<T>(gapSeconds: number, change: () => Promise<T>): Promise<T> {
-  const writer = new lab.Writer();
+export async function whileWriting<T>(gapSeconds: number, change: () => Promise<T>, kubeconfig?: string): Promise<T> {
+  const writer = new lab.Writer(kubeconfig);
   const outcome = change();
   await outcome.catch(() => undefined);
   const { acknowledged, lost, longestGapSeconds } = await writer.stop();
@@ -120,4 +121,18 @@ export async function whileWriting<T>(gapSeconds: number, change: () => Promise<
   expect(acknowledged).toBeGreaterThan(0);
   expect(longestGapSeconds).toBeLessThanOrEqual(gapSeconds);
   return result;
+}
+
+/** The attributes of the one resource in state whose address matches. */
+export function inState(pattern: RegExp): Record<string, string> {
+  const { resources } = JSON.parse(readFileSync(lab.statePath("app/terraform.lab.tfstate"), "utf8"));
+  const found = resources.filter(({ type, name }) => pattern.test(`${type}.${name}`));
+  expect(found).toHaveLength(1);
+  return found[0].instances[0].attributes;
+}
+
+/** Writes a file of the hub that only root may read, and gives its path. */
+export function hubFile(name: string, content: string): string {
+  writeFileSync(lab.statePath(name), content, { mode: 0o600 });
+  return lab.statePath(name);
 }

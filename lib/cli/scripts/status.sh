@@ -10,6 +10,9 @@ changed_files() {
     while read -r name _; do own+=(-e "${list%/*}/$name.crt"); done <"$list"
   done
   if cmp -s "$directory/encryption.json" "$directory/encryption-before.json"; then own+=(-e "$directory/encryption.json"); fi
+  for name in /etc/kubernetes/*/*.before; do
+    if cmp -s "$name" "${name%.before}"; then own+=(-e "${name%.before}"); fi
+  done
   for directory in "$STATE"/installed/*; do
     [[ -e $directory/.unfinished ]] || find "$directory" -type f -exec sha256sum {} +
   done | sed "s|  $STATE/installed/[^/]*|  |" | sha256sum --check --quiet 2>/dev/null | sed 's/: FAILED.*//' |
@@ -17,14 +20,16 @@ changed_files() {
   changed_manifests
 }
 
-# A started pod has a uid and a variable of its own, and etcd also its peers and perhaps a newer image.
+# A started pod has a uid and a variable of its own, and etcd also its peers and perhaps a newer image. An API server may
+# not verify kubelets yet.
 changed_manifests() {
   local manifest original
   for manifest in /etc/kubernetes/manifests/*.json; do
     original=/etc/kubernetes/$(basename "$manifest" .json)/pod.json
     [[ -f $original ]] || continue
     jq -es 'map(del(.metadata.uid) | .spec.containers[0] |= (.env |= map(select(.name != "SQUALL_START"))
-      | if .name | startswith("etcd") then del(.image) | .command |= map(select(startswith("--initial-cluster=") | not)) else . end))
+      | if .name | startswith("etcd") then del(.image) | .command |= map(select(startswith("--initial-cluster=") | not))
+        else .command -= ["--kubelet-certificate-authority=/etc/kubernetes/kube-apiserver/kubelet-ca.crt"] end))
       | .[0] == .[1]' "$manifest" "$original" &>/dev/null || echo "$manifest"
   done
 }
@@ -72,7 +77,7 @@ failed_addon() {
   sed -n '/^Add-on .* failed while /p' "${logs[-1]}"
 }
 
-report config jq -c '{etcd, backup: (.backup != null and .etcd != {}), renewal}' "$CONFIG"
+report config jq -c '{etcd, backup: (.backup != null and .etcd != {}), renewal, keys}' "$CONFIG"
 report kubelet get http://127.0.0.1:10248/healthz
 if is_controller; then
   report kube-apiserver ask_api /readyz

@@ -10,6 +10,7 @@ export interface NodeConfig {
   readonly etcd: Readonly<Record<string, number>> | null;
   readonly backup: boolean;
   readonly renewal: { readonly beforeSeconds: number } | null;
+  readonly keys?: { readonly generation: number; readonly trustPrevious: boolean } | null;
 }
 
 /** etcd gives large numbers as strings, and leaves out those that are 0. */

@@ -4,6 +4,7 @@ import { judgeCertificates } from "./certificates";
 import { etcdHealth, etcdProblems } from "./etcd";
 import { type Asked, type Backup, type NodeConfig, passed } from "./facts";
 import type { ControllerHealth, Problem, Report } from "./report";
+import { judgeRotation } from "./rotation";
 import { rebuild, some } from "./words";
 import { judgeAddons, judgeNodes } from "./workloads";
 
@@ -157,6 +158,7 @@ export function judge(cluster: Cluster, all: readonly Asked[], now: Date): Repor
     ...(isSeen ? asked.flatMap((each, i) => controllerProblems(cluster, each, controllers[i]!, etcd)) : [blind]),
     ...[...ofNodes, ...ofAddons, ...ofBackups, ...ofCertificates, ...ofFiles],
     ...(deployFinished ? [] : [unfinished]),
+    ...judgeRotation(asked),
   ];
   const gaps = all.flatMap((each) => {
     const why = gap(each, etcdNames);

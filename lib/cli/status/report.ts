@@ -1,7 +1,7 @@
 // What `squall status --json` prints. docs/cli.md describes it, and fields may only be added.
 
 export interface Problem {
-  readonly kind: "controller" | "etcd" | "nodes" | "backup" | "certificate" | "addon" | "files" | "deploy";
+  readonly kind: "controller" | "etcd" | "nodes" | "backup" | "certificate" | "addon" | "files" | "deploy" | "rotation";
   readonly message: string;
   readonly fix: string;
 }

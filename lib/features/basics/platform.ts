@@ -2,6 +2,15 @@ import type { Services } from "../../files/units";
 import type { BaseConfig } from "../../ignition/input";
 import type { UserDataLimit } from "../../ignition/size-limit";
 
+/** A cloud that signs tokens for its machines. All but `url` are CEL over a token's `claims`. */
+export interface NodeIssuer {
+  readonly url: string;
+  /** Whether the token is of a machine, in the cluster's own account. */
+  readonly isMachine: string;
+  /** The name of that machine's Node. */
+  readonly nodeName: string;
+}
+
 /** What lib/ needs to know of the platform that a cluster runs on. */
 export interface Platform {
   /** For messages, such as "bare metal". */
@@ -41,6 +50,8 @@ export interface Platform {
   readonly props?: { readonly serviceAccountIssuer?: string };
   /** Whether service-account tokens must be signed with RSA, as the cloud that is to trust them takes no other. */
   readonly rsaTokens?: boolean;
+  /** With `join: "identity"`, who vouches for the workers of its pools. */
+  readonly nodeIssuer?: NodeIssuer;
   /** Whether Cluster Autoscaler can resize its pools. */
   readonly autoscales?: boolean;
   /** Values of that chart, which let it find the pools. Only add-ons see them, as they need the platform's resources. */
@@ -75,6 +86,11 @@ export interface NodePlatform {
   readonly identityScript?: string;
   /** Whether that script always prints `NODE_IP`, so that nodes need no script of ours to find their addresses. */
   readonly identityHasAddresses?: boolean;
+  /**
+   * With `join: "identity"`, the text of a bash script that prints the cloud's token for a pool's worker, for the audience
+   * in `$audience`. The token's `sub` must tell the worker's pool.
+   */
+  readonly tokenScript?: string;
   /** Files and units of the platform's own. */
   readonly ignition?: {
     readonly storage?: Pick<NonNullable<BaseConfig["storage"]>, "files">;

@@ -49,6 +49,11 @@ export function leafFiles(directory: string, leaves: Leaves): NodeFile[] {
   ];
 }
 
+/** A file with which a pod signs. In a rotation, a controller uses `previous` until every API server trusts the new one. */
+export function signingFile(name: string, content: string, previous?: string): Record<string, string> {
+  return { [name]: content, ...(previous !== undefined && { [`${name}.before`]: previous }) };
+}
+
 /** A pod that is changed in place gets a volume only if its name is new. */
 function volumeName({ hostPath, mountPath }: HostMount): string {
   return `host-${sha256(`${hostPath}\n${mountPath}`).slice(0, 12)}`;

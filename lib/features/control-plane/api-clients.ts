@@ -1,8 +1,9 @@
 import { localKubeconfig } from "../../kubernetes/kubeconfig";
 import { toJson } from "../../terraform/text";
 import { directoryOf } from "../components/paths";
-import type { StaticPod } from "../components/static-pod";
+import { signingFile, type StaticPod } from "../components/static-pod";
 import { VOLUME_PLUGIN_DIRECTORY } from "../kubelet/configuration";
+import type { Authority } from "../pki/authority";
 import { controlPlaneImages } from "../registries/sources";
 import { withSchedulerConfig } from "./scheduler-config";
 import type { Secrets } from "./secrets";
@@ -26,7 +27,7 @@ function clientPod(name: string, port: number, server: string, secrets: Secrets,
       ...own.flags,
     },
     files: {
-      "ca.crt": secrets.clusterCa.certificate,
+      "ca.crt": secrets.clusterCa.trusted,
       kubeconfig: toJson(localKubeconfig(server, files)),
       ...own.files,
     },
@@ -37,10 +38,37 @@ function clientPod(name: string, port: number, server: string, secrets: Secrets,
   };
 }
 
+/** The controller manager exits unless a signer's file has one certificate, and takes one signer for all or one for each. */
+function signers(directory: string, { clusterCa, kubeletCa }: Secrets): Pick<StaticPod, "flags" | "files"> {
+  const files: Record<string, string> = {};
+  const signer = (flag: string, ca: Authority, certificate: string, key: string): [string, string][] => {
+    Object.assign(
+      files,
+      signingFile(certificate, ca.certificate, ca.previous?.certificate),
+      signingFile(key, ca.privateKey, ca.previous?.privateKey),
+    );
+    return [
+      [`cluster-signing${flag}-cert-file`, `${directory}/${certificate}`],
+      [`cluster-signing${flag}-key-file`, `${directory}/${key}`],
+    ];
+  };
+  const ofCluster = (flag: string): [string, string][] =>
+    signer(flag, clusterCa, clusterCa.previous ? "signer.crt" : "ca.crt", "ca.key");
+  const flags = kubeletCa
+    ? [
+        ...["-kube-apiserver-client", "-kubelet-client", "-legacy-unknown"].flatMap(ofCluster),
+        ...signer("-kubelet-serving", kubeletCa, "kubelet-ca.crt", "kubelet-ca.key"),
+      ]
+    : ofCluster("");
+  return { flags: Object.fromEntries(flags), files };
+}
+
 export function controllerManagerPod(settings: ControlPlaneSettings, secrets: Secrets, server: string): StaticPod {
   const directory = directoryOf("kube-controller-manager");
-  const { chain, certificate } = secrets.clusterCa;
-  const hasChain = chain !== certificate;
+  const { chain, certificate, previous } = secrets.clusterCa;
+  const roots = previous ? `${chain}\n${previous.chain}` : chain;
+  const hasChain = roots !== certificate;
+  const signing = signers(directory, secrets);
   return clientPod("kube-controller-manager", 10257, server, secrets, {
     component: "controllerManager",
     image: controlPlaneImages(settings).controllerManager,
@@ -53,8 +81,7 @@ export function controllerManagerPod(settings: ControlPlaneSettings, secrets: Se
       "client-ca-file": `${directory}/ca.crt`,
       "requestheader-client-ca-file": `${directory}/aggregation-ca.crt`,
       "root-ca-file": `${directory}/${hasChain ? "chain" : "ca"}.crt`,
-      "cluster-signing-cert-file": `${directory}/ca.crt`,
-      "cluster-signing-key-file": `${directory}/ca.key`,
+      ...signing.flags,
       "service-account-private-key-file": `${directory}/service-account.key`,
       "use-service-account-credentials": true,
       controllers: "*,tokencleaner",
@@ -62,10 +89,14 @@ export function controllerManagerPod(settings: ControlPlaneSettings, secrets: Se
     },
     options: settings.controllerManager,
     files: {
-      ...(hasChain && { "chain.crt": chain }),
-      "ca.key": secrets.clusterCa.privateKey,
-      "aggregation-ca.crt": secrets.aggregationCa.certificate,
-      "service-account.key": secrets.serviceAccountKey.privateKeyPem,
+      ...(hasChain && { "chain.crt": roots }),
+      ...signing.files,
+      "aggregation-ca.crt": secrets.aggregationCa.trusted,
+      ...signingFile(
+        "service-account.key",
+        secrets.serviceAccountKey.privateKeyPem,
+        secrets.previousTokenKeys?.serviceAccountKey.privateKeyPem,
+      ),
     },
     leaves: { client: secrets.controllerManager },
     mounts: [{ hostPath: VOLUME_PLUGIN_DIRECTORY }],

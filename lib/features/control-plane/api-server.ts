@@ -4,15 +4,16 @@ import { hostPort } from "../../validation/addresses";
 import { lastValue } from "../components/flags";
 import { seconds } from "../components/formats";
 import { directoryOf } from "../components/paths";
-import { NODE_ADDRESS, type StaticPod } from "../components/static-pod";
+import { NODE_ADDRESS, signingFile, type StaticPod } from "../components/static-pod";
 import { EVENTS_ETCD, MAIN_ETCD } from "../etcd/pod";
 import { controlPlaneImages } from "../registries/sources";
 import { admissionFlags } from "./admission";
 import { auditLog, auditMounts } from "./audit";
+import { encryptionFiles } from "./encryption";
 import { jwksUri } from "./issuer";
-import { jwtAuthenticators } from "./oidc";
+import { jwtAuthenticators } from "./join";
 import { issuerProxy } from "./oidc-proxy";
-import { AGGREGATION_CLIENT, type Secrets } from "./secrets";
+import { AGGREGATION_CLIENT, type Secrets, tokenSigner, validTokenKeys } from "./secrets";
 import { type ControlPlaneSettings, defaultIssuer } from "./settings";
 
 const DIRECTORY = directoryOf("kube-apiserver");
@@ -29,33 +30,12 @@ export function localApiServer(settings: ControlPlaneSettings, host: string): st
   return `https://${hostPort(boundHost(settings, host) ?? "127.0.0.1", 6443)}`;
 }
 
-function authentication({ kubernetesVersion, apiServer: { oidc } }: ControlPlaneSettings): object {
+function authentication(settings: ControlPlaneSettings): object {
   return {
-    apiVersion: `apiserver.config.k8s.io/${minorOf(kubernetesVersion) === "1.33" ? "v1beta1" : "v1"}`,
+    apiVersion: `apiserver.config.k8s.io/${minorOf(settings.kubernetesVersion) === "1.33" ? "v1beta1" : "v1"}`,
     kind: "AuthenticationConfiguration",
     anonymous: { enabled: true, conditions: ["/healthz", "/livez", "/readyz"].map((path) => ({ path })) },
-    jwt: jwtAuthenticators(oidc),
-  };
-}
-
-/** A config that reads with every key, and writes with that of one generation. */
-function encryption(keys: readonly string[], writeWith: number): object {
-  const all = keys.map((secret, generation) => ({ name: `key-${generation}`, secret }));
-  const secretbox = { keys: [...all.splice(writeWith, 1), ...all] };
-  return {
-    apiVersion: "apiserver.config.k8s.io/v1",
-    kind: "EncryptionConfiguration",
-    resources: [{ resources: ["secrets"], providers: [{ secretbox }] }],
-  };
-}
-
-function encryptionFiles(keys: readonly string[]): StaticPod["files"] {
-  const newest = keys.length - 1;
-  return {
-    "encryption.json": toJson(encryption(keys, newest)),
-    "encryption-generation": String(newest),
-    // A controller uses this one until every API server can read the newest key.
-    ...(newest > 0 && { "encryption-before.json": toJson(encryption(keys, newest - 1)) }),
+    jwt: jwtAuthenticators(settings),
   };
 }
 
@@ -70,7 +50,7 @@ function storage({ etcd }: ControlPlaneSettings, secrets: Secrets): Pick<StaticP
   if (secrets.etcd) {
     return {
       flags,
-      files: { "etcd-ca.crt": secrets.etcd.ca.certificate },
+      files: { "etcd-ca.crt": secrets.etcd.ca.trusted },
       leaves: { "etcd-client": secrets.etcd.apiServer },
     };
   }
@@ -108,6 +88,7 @@ export function apiServerPod(settings: ControlPlaneSettings, secrets: Secrets): 
       "encryption-provider-config": `${DIRECTORY}/encryption.json`,
       "kubelet-client-certificate": `${DIRECTORY}/kubelet-client.crt`,
       "kubelet-client-key": `${DIRECTORY}/kubelet-client.key`,
+      "kubelet-certificate-authority": secrets.kubeletCa && `${DIRECTORY}/kubelet-ca.crt`,
       "kubelet-preferred-address-types": "InternalIP,ExternalIP,Hostname",
       "proxy-client-cert-file": `${DIRECTORY}/aggregation-client.crt`,
       "proxy-client-key-file": `${DIRECTORY}/aggregation-client.key`,
@@ -132,12 +113,19 @@ export function apiServerPod(settings: ControlPlaneSettings, secrets: Secrets): 
     options: { ...settings.apiServer, extraArgs: { ...extraArgs, ...admissionFlags(extraArgs) } },
     environment: issuerProxy(settings),
     files: {
-      "ca.crt": secrets.clusterCa.certificate,
-      "aggregation-ca.crt": secrets.aggregationCa.certificate,
-      "service-account.pub": secrets.serviceAccountKey.publicKeyPem + (secrets.rsaTokenKey?.publicKeyPem ?? ""),
-      "service-account.key": (secrets.rsaTokenKey ?? secrets.serviceAccountKey).privateKeyPem,
+      "ca.crt": secrets.clusterCa.trusted,
+      "aggregation-ca.crt": secrets.aggregationCa.trusted,
+      ...(secrets.kubeletCa && { "kubelet-ca.crt": secrets.kubeletCa.trusted }),
+      "service-account.pub": validTokenKeys(secrets)
+        .map(({ serviceAccountKey, rsaTokenKey }) => serviceAccountKey.publicKeyPem + (rsaTokenKey?.publicKeyPem ?? ""))
+        .join(""),
+      ...signingFile(
+        "service-account.key",
+        tokenSigner(secrets).privateKeyPem,
+        secrets.previousTokenKeys && tokenSigner(secrets.previousTokenKeys).privateKeyPem,
+      ),
       "authentication.json": toJson(authentication(settings)),
-      ...encryptionFiles(secrets.encryptionKeys),
+      ...encryptionFiles(secrets.encryptionKeys, settings.etcd.restore?.encryptionKeys),
       ...etcd.files,
       ...audit?.files,
     },

@@ -21,8 +21,9 @@ function isExcepted(url: string, entries: readonly string[]): boolean {
 /** The API server's variables for the proxy. It gets them only for an issuer that it cannot reach otherwise. */
 export function issuerProxy(settings: Settings): Record<string, string> {
   const { no_proxy: ours, ...proxy } = proxyEnvironment(settings);
-  const issuers = issuersOf(settings.apiServer.oidc);
-  if (ours === undefined || issuers.every(({ issuerUrl }) => isExcepted(issuerUrl, noProxy(settings)))) return {};
+  const { nodeIssuer } = settings.platform;
+  const issuers = [...issuersOf(settings.apiServer.oidc).map(({ issuerUrl }) => issuerUrl), nodeIssuer?.url ?? []].flat();
+  if (ours === undefined || issuers.every((url) => isExcepted(url, noProxy(settings)))) return {};
   const etcd = (settings.etcd.external?.endpoints ?? []).map((url) =>
     isToken(url) ? replaceAll(url, "https://", "") : new URL(url).hostname,
   );
@@ -35,7 +36,7 @@ export function checkIssuerProxy(settings: Settings, problems: Problems): void {
   if (!url.includes("@") && !isToken(url)) return;
   problems.warn(
     "httpProxy.url",
-    "goes into the API server's pod for apiServer.oidc, where all who may read the pods of kube-system see any login " +
+    "goes into the API server's pod for apiServer.oidc or join, where all who may read the pods of kube-system see any login " +
       "in it; if the issuer can be reached directly, add it to httpProxy.noProxy",
   );
 }

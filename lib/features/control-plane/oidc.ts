@@ -39,8 +39,9 @@ function foreignPrefixes(oidc: Oidc, issuer: OidcOptions, key: Prefix): string[]
   return all.filter((prefix) => prefix !== own && prefix.startsWith(own));
 }
 
-function userValidationRules(oidc: Oidc, issuer: OidcOptions): object[] {
-  const rule = (key: Prefix, what: string, test: (prefix: string) => string): object[] =>
+/** What the API server refuses of an issuer's users. */
+function userValidationRules(oidc: Oidc, issuer: OidcOptions): Check[] {
+  const rule = (key: Prefix, what: string, test: (prefix: string) => string): Check[] =>
     foreignPrefixes(oidc, issuer, key).map((prefix) => ({
       // A JSON string is a CEL string too.
       expression: test(JSON.stringify(prefix)),
@@ -52,15 +53,32 @@ function userValidationRules(oidc: Oidc, issuer: OidcOptions): object[] {
   ];
 }
 
-/** The `jwt` of an AuthenticationConfiguration. */
-export function jwtAuthenticators(oidc: Oidc): object[] {
+interface Check {
+  readonly expression: string;
+  readonly message: string;
+}
+
+/** An entry of the `jwt` of an AuthenticationConfiguration. */
+export interface Authenticator {
+  readonly issuer: { readonly url: string; readonly audiences: string[]; readonly certificateAuthority?: string };
+  readonly claimMappings: Readonly<Record<"username", Mapping> & { groups?: Mapping }>;
+  readonly claimValidationRules: readonly { readonly claim: string; readonly requiredValue: string }[];
+  readonly userValidationRules?: readonly Check[];
+}
+
+interface Mapping {
+  readonly claim: string;
+  readonly prefix?: string;
+}
+
+export function userAuthenticators(oidc: Oidc): Authenticator[] {
   return issuersOf(oidc).map((issuer) => {
     const rules = userValidationRules(oidc, issuer);
     return {
       issuer: { url: issuer.issuerUrl, audiences: [issuer.clientId], certificateAuthority: issuer.ca },
       claimMappings: {
         username: { claim: issuer.usernameClaim ?? "sub", prefix: prefixOf(issuer, "usernamePrefix") },
-        groups: issuer.groupsClaim && { claim: issuer.groupsClaim, prefix: prefixOf(issuer, "groupsPrefix") },
+        groups: issuer.groupsClaim ? { claim: issuer.groupsClaim, prefix: prefixOf(issuer, "groupsPrefix") } : undefined,
       },
       claimValidationRules: Object.entries(issuer.requiredClaims ?? {}).map(([claim, requiredValue]) => ({
         claim,

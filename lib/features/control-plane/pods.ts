@@ -37,7 +37,7 @@ export function etcdMembers(
     addresses: controller.addresses,
   });
   const pods = etcdClusters(settings).map((cluster) =>
-    etcdPod(settings, cluster, { ...controller, ca: etcd.ca.certificate, leaf: { ...member, issuer: "etcd" } }),
+    etcdPod(settings, cluster, { ...controller, ca: etcd.ca.trusted, leaf: { ...member, issuer: "etcd" } }),
   );
   return components(settings, pods);
 }
@@ -55,13 +55,18 @@ export function controlPlane(settings: ControlPlaneSettings, secrets: Secrets, s
     certificate: `${directory}/client.crt`,
     key: `${directory}/client.key`,
   };
-  const authorities = [secrets.clusterCa, secrets.aggregationCa, ...(secrets.etcd ? [secrets.etcd.ca] : [])];
   return {
     ...components(settings, pods),
     base: [
-      ...authorities.flatMap((ca) => [
-        { path: `${directory}/${ca.name}-ca.crt`, content: ca.certificate },
-        { path: `${directory}/${ca.name}-ca.key`, content: ca.privateKey },
+      ...secrets.authorities.flatMap(({ name, trusted, privateKey, previous }) => [
+        { path: `${directory}/${name}-ca.crt`, content: trusted },
+        { path: `${directory}/${name}-ca.key`, content: privateKey },
+        ...(previous
+          ? [
+              { path: `${directory}/${name}-ca-previous.crt`, content: previous.certificate },
+              { path: `${directory}/${name}-ca-previous.key`, content: previous.privateKey },
+            ]
+          : []),
       ]),
       ...leafFiles(directory, {
         client: secrets.operator,

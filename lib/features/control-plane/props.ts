@@ -110,6 +110,12 @@ export interface ControlPlaneProps {
    */
   readonly serviceAccountIssuer?: string;
   /**
+   * How a new worker proves that it may join. With `"token"`, all share one that lets its holder be any node. With
+   * `"identity"`, each can get a certificate for its own name alone. It changes in place, and pools replace their workers.
+   * @default "token"
+   */
+  readonly join?: "token" | "identity";
+  /**
    * Raise it to replace the token that workers join with. Pools replace their workers.
    * @default 0
    */

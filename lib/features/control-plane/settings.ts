@@ -1,6 +1,6 @@
 import type { Feature, WithDefaults } from "../../validation/feature";
 import type { Problems } from "../../validation/problems";
-import { integer, known, object } from "../../validation/rules";
+import { integer, known, object, oneOf } from "../../validation/rules";
 import { show } from "../../validation/show";
 import { bareUrl, urlOf } from "../../validation/values";
 import { checkFileFlags, checkLeaderElection } from "../components/checks";
@@ -19,9 +19,10 @@ const DEFAULTS = {
   apiServer: {},
   controllerManager: {},
   scheduler: {},
+  join: "token",
   bootstrapTokenGeneration: 0,
   encryptionKeyGeneration: 0,
-};
+} as const;
 
 export interface ControlPlaneSettings extends EtcdSettings, WithDefaults<ControlPlaneProps, typeof DEFAULTS> {
   readonly serviceAccountIssuer: string;
@@ -77,6 +78,7 @@ export const CONTROL_PLANE: Feature<ControlPlaneProps, ControlPlaneSettings> = {
     controllerManager: object<StaticPodOptions>(staticPodRules("controllerManager"), COMPONENT_NAMES),
     scheduler: object<StaticPodOptions>(staticPodRules("scheduler"), COMPONENT_NAMES),
     serviceAccountIssuer: bareUrl(urlOf("https")),
+    join: oneOf("token", "identity"),
     bootstrapTokenGeneration: known(integer(0)),
     encryptionKeyGeneration: known(integer(0)),
   },

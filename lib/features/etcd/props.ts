@@ -95,6 +95,12 @@ export interface EtcdBackup {
    */
   readonly keep?: number;
   /**
+   * An RSA or ECDSA public key, as PEM. Beside each snapshot then lie the keys of its Secrets, encrypted to this key, for
+   * `etcd.restore.encryptionKeys`. Keep the private key apart from Terraform's state.
+   * @default - none; only this cluster's state can read the Secrets in its snapshots
+   */
+  readonly recoveryKey?: string;
+  /**
    * Copies snapshots to S3.
    * @default - no copy
    */
@@ -121,6 +127,12 @@ export interface EtcdRestore {
   readonly snapshot: string;
   /** Any name for this restore. Each id runs once, so it may stay in the props. */
   readonly id: string;
+  /**
+   * For a snapshot of a cluster whose state is lost: all of that cluster's encryption keys in base64, from generation 0 on.
+   * The list, or each key, must be a token. The deploy encrypts every Secret again with this cluster's own key.
+   * @default - none; the snapshot must be this cluster's
+   */
+  readonly encryptionKeys?: readonly string[];
 }
 
 /** Options of etcd. */

@@ -28,6 +28,7 @@ import {
 } from "../../validation/values";
 import { COMPONENT_NAMES, staticPodRules } from "../components/rules";
 import type { AzureBlobStore, EtcdBackup, EtcdOptions, EtcdRestore, ExternalEtcd, GcsStore, S3Store } from "./props";
+import { encryptionKeys, recoveryKey } from "./recovery";
 import { parseSnapshotSource } from "./snapshot-source";
 
 const STORES = ["s3", "gcs", "azureBlob"] as const;
@@ -69,6 +70,7 @@ const backup = refine(
     {
       schedule: calendar,
       keep: integer(1),
+      recoveryKey,
       s3: together(s3, "accessKeyId", "secretAccessKey"),
       gcs: together(object<GcsStore>({ bucket, prefix, ...keys }), "accessKeyId", "secretAccessKey"),
       azureBlob,
@@ -102,7 +104,7 @@ const snapshot: Rule<string> = (value, prop, problems) => {
   return problems.add(prop, `is ${show(typed)}; give ${FORMS}`);
 };
 
-const restore = object<EtcdRestore>({ snapshot: required(snapshot, "snapshot.db"), id: required(known(line), "id") });
+const restore = object<EtcdRestore>({ snapshot: required(snapshot, "snapshot.db"), id: required(known(line), "id"), encryptionKeys });
 
 export const etcd: Rule<EtcdOptions> = refine(
   object<EtcdOptions>(

@@ -96,9 +96,15 @@ function checkSysctls({ get, refuse }: Kubelet, sysctls: OsSettings["sysctls"]):
   }
 }
 
+function checkServing({ get, refuse }: Kubelet): void {
+  const why = "the API server would refuse that kubelet's certificate, so leave out either this or verifyKubelets";
+  if (!isOn(get("serverTLSBootstrap"))) refuse("serverTLSBootstrap", why);
+  if (get("tlsCertFile")) refuse("tlsCertFile", why);
+}
+
 /** Checks the options of a pool or a machine, at `prop`, once they are laid over the cluster's. */
 export function checkKubelet(
-  settings: OsSettings & { readonly kubelet: KubeletOptions },
+  settings: OsSettings & { readonly kubelet: KubeletOptions; readonly verifyKubelets: boolean },
   own: KubeletOptions | undefined,
   prop: string,
   problems: Problems,
@@ -123,4 +129,5 @@ export function checkKubelet(
   };
   for (const check of [checkImages, checkShutdown, checkEviction, checkReservations]) check(kubelet);
   checkSysctls(kubelet, settings.sysctls);
+  if (settings.verifyKubelets) checkServing(kubelet);
 }

@@ -2,7 +2,7 @@ import { layOver, mergeDeep } from "../../kubernetes/merge";
 import { seconds } from "../components/formats";
 import { NODE_CA } from "../components/treatments";
 import type { BasicSettings } from "../basics/settings";
-import type { KubeletOptions } from "./props";
+import type { KubeletOptions, KubeletProps } from "./props";
 
 /** A pool's worker gets all through user data; the others take a bundle. */
 export type NodeRole = "controller" | "worker" | "pool-worker";
@@ -11,6 +11,9 @@ export type NodeRole = "controller" | "worker" | "pool-worker";
 export const VOLUME_PLUGIN_DIRECTORY = "/var/lib/kubelet/volumeplugins";
 
 export const CA_PATH = NODE_CA;
+
+/** In kube-system, with `verifyKubelets`. */
+export const KUBELET_CA_CONFIG_MAP = "squall-kubelet-ca";
 
 const SHUTDOWN_SECONDS = 45;
 const CRITICAL_SECONDS = 30;
@@ -42,7 +45,7 @@ function shutdownPeriods(role: NodeRole, { config = {}, featureGates }: KubeletO
 }
 
 export function kubeletConfiguration(
-  settings: Pick<BasicSettings, "dnsServiceIps" | "clusterDomain">,
+  settings: Pick<BasicSettings, "dnsServiceIps" | "clusterDomain"> & Pick<KubeletProps, "verifyKubelets">,
   role: NodeRole,
   options: KubeletOptions,
 ): Record<string, unknown> {
@@ -59,6 +62,7 @@ export function kubeletConfiguration(
     resolvConf: "/run/systemd/resolve/resolv.conf",
     rotateCertificates: true,
     serializeImagePulls: false,
+    ...(settings.verifyKubelets && { serverTLSBootstrap: true }),
     volumePluginDir: VOLUME_PLUGIN_DIRECTORY,
     ...(role === "controller" ? { staticPodPath: "/etc/kubernetes/manifests" } : { healthzBindAddress: "0.0.0.0" }),
     ...shutdownPeriods(role, options),

@@ -46,4 +46,10 @@ export interface KubeletProps {
    * @default false
    */
   readonly schedulableControllers?: boolean;
+  /**
+   * Gives each kubelet a serving certificate for its own name and addresses, which the API server and `MetricsServer`
+   * verify. It changes in place, and pools replace their workers.
+   * @default false
+   */
+  readonly verifyKubelets?: boolean;
 }

@@ -39,12 +39,12 @@ export const kubelet: Rule<KubeletOptions> = object<KubeletOptions>(
 
 export const NODE_RULES: Rules<NodeProps> = { nodeLabels, nodeTaints, kubelet, containerd };
 
-const DEFAULTS = { kubelet: {}, schedulableControllers: false };
+const DEFAULTS = { kubelet: {}, schedulableControllers: false, verifyKubelets: false };
 
 export interface KubeletSettings extends PkiSettings, ContainerdSettings, WithDefaults<KubeletProps, typeof DEFAULTS> {}
 
 export const KUBELET: Feature<KubeletProps, KubeletSettings> = {
-  rules: { kubelet, schedulableControllers: flag },
+  rules: { kubelet, schedulableControllers: flag, verifyKubelets: flag },
   defaults: DEFAULTS,
   checks: [(settings, problems) => checkKubelet(settings, {}, "kubelet", problems)],
 };

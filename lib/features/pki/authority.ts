@@ -12,6 +12,8 @@ import { literal, named, secret } from "../../terraform/text";
 import { warnUnless } from "../../terraform/warning";
 import { isIp } from "../../validation/addresses";
 import { firstCertificate } from "./chain";
+import type { CertificateAuthority } from "./props";
+import { ofGeneration } from "./rotation";
 import type { PkiSettings } from "./settings";
 
 /** A certificate and its key, as PEM. */
@@ -33,7 +35,7 @@ export interface Identity {
   readonly lasting?: boolean;
 }
 
-export type AuthorityName = "cluster" | "etcd" | "aggregation";
+export type AuthorityName = "cluster" | "etcd" | "aggregation" | "kubelet";
 
 /** A new ECDSA P-256 key. */
 export function newKey(scope: Construct, id: string): PrivateKey {
@@ -47,14 +49,26 @@ export class Authority extends Construct implements KeyPair {
   /** With those of its issuers, for clients that take only a root as the end of a chain. */
   readonly chain: string;
   readonly privateKey: string;
+  /** Whether the user gave it. */
+  readonly isOwn: boolean;
+  /** The CA before this one. It stays in state until the next rotation, as the end of this one may be refused. */
+  readonly earlier?: Authority;
+  /** The same, for as long as it is trusted. */
+  readonly previous?: Authority;
 
   constructor(
     scope: Construct,
     readonly name: AuthorityName,
     private readonly settings: PkiSettings,
+    readonly generation = settings.certificates.keyGeneration,
+    own: CertificateAuthority | undefined = name === "kubelet" ? undefined : settings.certificates[`${name}Ca`],
   ) {
-    super(scope, `${name}-ca`);
-    const own = settings.certificates[`${name}Ca`];
+    super(scope, ofGeneration(`${name}-ca`, generation));
+    this.isOwn = own !== undefined;
+    if (this.isNewest && generation > 0 && (!own || own.previous)) {
+      this.earlier = new Authority(scope, name, settings, generation - 1, own?.previous);
+      this.previous = settings.certificates.trustPrevious ? this.earlier : undefined;
+    }
     if (own) {
       const first = firstCertificate(own.certificate);
       this.chain = named(this, "own-certificate", literal(own.certificate));
@@ -65,29 +79,38 @@ export class Authority extends Construct implements KeyPair {
       return;
     }
     this.privateKey = newKey(this, "key").privateKeyPem;
-    const generation = new DataResource(this, "generation", {
+    const reissue = new DataResource(this, "generation", {
       input: { generation: settings.certificates.caGeneration ?? 0 },
     });
     const certificate = new SelfSignedCert(this, "certificate", {
       privateKeyPem: this.privateKey,
-      subject: [{ commonName: `${name}-ca`, organization: settings.clusterName }],
+      subject: [{ commonName: this.node.id, organization: settings.clusterName }],
       isCaCertificate: true,
       setSubjectKeyId: true,
       allowedUses: ["cert_signing", "crl_signing", "digital_signature"],
       validityPeriodHours: settings.certificates.caValidityHours,
       lifecycle: {
         ignoreChanges: ["validity_period_hours", "subject", "allowed_uses"],
-        replaceTriggeredBy: [addressOf(generation)],
+        replaceTriggeredBy: [addressOf(reissue)],
       },
     });
     this.certificate = this.chain = certificate.certPem;
     this.warnOfExpiry(certificate, certificate.validityEndTime, "raise certificates.caGeneration");
   }
 
+  /** What a verifier on a controller trusts. Its own certificate comes first, where openssl looks for the signer. */
+  get trusted(): string {
+    return this.previous ? `${this.certificate}\n${this.previous.certificate}` : this.certificate;
+  }
+
+  private get isNewest(): boolean {
+    return this.generation === this.settings.certificates.keyGeneration;
+  }
+
   /** Makes a key and a certificate for it, which a deploy renews inside the renewal window. */
   issue(scope: Construct, id: string, identity: Identity): KeyPair {
     const { caValidityHours, leafValidityHours, renewBeforeHours } = this.settings.certificates;
-    const leaf = new Construct(scope, id);
+    const leaf = new Construct(scope, ofGeneration(id, this.generation));
     const privateKeyPem = newKey(leaf, "key").privateKeyPem;
     const hosts = [...new Set(identity.hosts)];
     const request = new CertRequest(leaf, "request", {
@@ -109,6 +132,7 @@ export class Authority extends Construct implements KeyPair {
   }
 
   private warnOfExpiry(about: TerraformElement, end: string, fix: string): void {
+    if (!this.isNewest) return;
     const hours = this.settings.certificates.caWarningHours;
     warnUnless(
       about,

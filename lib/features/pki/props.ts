@@ -4,6 +4,11 @@ export interface CertificateAuthority {
   readonly certificate: string;
   /** Its private key, as PEM. It must be a token, such as a variable, so that it stays out of `cdk.tf.json`. */
   readonly privateKey: string;
+  /**
+   * The CA that this one replaces, for a rotation. It must be allowed to sign one more CA below it.
+   * @default - none; `trustPrevious` needs it
+   */
+  readonly previous?: Omit<CertificateAuthority, "previous">;
 }
 
 /** Lifetimes of certificates, and who signs them. */
@@ -18,6 +23,17 @@ export interface CertificateOptions {
    * @default 0
    */
   readonly caGeneration?: number;
+  /**
+   * Raise it by one, along with `trustPrevious`, to replace the keys of all CAs, the key of service accounts, the bootstrap
+   * token and Terraform's login key. Pools replace their workers, and other workers are drained. At most 100.
+   * @default 0
+   */
+  readonly keyGeneration?: number;
+  /**
+   * Keeps the keys of the generation before `keyGeneration` valid. Take it out in a second deploy, which ends the rotation.
+   * @default false
+   */
+  readonly trustPrevious?: boolean;
   /**
    * Plans warn when a CA has less than this left.
    * @default 17520 (two years), or a fifth of `caValidityHours` if that is less

@@ -1,7 +1,7 @@
 import type { X509Certificate } from "node:crypto";
 import type { Feature } from "../../validation/feature";
 import type { Problems } from "../../validation/problems";
-import { integer, known, object, refine, required, type Rule } from "../../validation/rules";
+import { flag, integer, known, object, refine, required, type Rule } from "../../validation/rules";
 import { show } from "../../validation/show";
 import { pem, privateKey } from "../../validation/values";
 import type { OsSettings } from "../os/settings";
@@ -12,10 +12,12 @@ const YEAR_HOURS = 8760;
 
 const CENTURY_HOURS = 876_000;
 
+const OWN_AUTHORITIES = ["clusterCa", "etcdCa", "aggregationCa"] as const;
+
 type Lifetimes = "caValidityHours" | "caWarningHours" | "leafValidityHours" | "renewBeforeHours";
 
 export interface PkiSettings extends OsSettings {
-  readonly certificates: CertificateOptions & Required<Pick<CertificateOptions, Lifetimes | "caGeneration">>;
+  readonly certificates: CertificateOptions & Required<Pick<CertificateOptions, Lifetimes | "caGeneration" | "keyGeneration" | "trustPrevious">>;
 }
 
 const hours = (min: number): Rule<number> => known(integer(min, CENTURY_HOURS));
@@ -31,16 +33,17 @@ const caCertificate = refine(pem, (text, prop, problems) => {
   return text;
 });
 
-const authority = object<CertificateAuthority>(
-  { certificate: required(caCertificate, ""), privateKey: required(privateKey, "") },
-  { key: "privateKey", cert: "certificate" },
-);
+const PAIR = { certificate: required(caCertificate, ""), privateKey: required(privateKey, "") };
+const PAIR_NAMES = { key: "privateKey", cert: "certificate" };
+const authority = object<CertificateAuthority>({ ...PAIR, previous: object(PAIR, PAIR_NAMES) }, PAIR_NAMES);
 
 function withLifetimes(options: CertificateOptions = {}): PkiSettings["certificates"] {
   const { caValidityHours = 10 * YEAR_HOURS, leafValidityHours = YEAR_HOURS } = options;
   return {
     caValidityHours,
     caGeneration: 0,
+    keyGeneration: 0,
+    trustPrevious: false,
     caWarningHours: Math.min(2 * YEAR_HOURS, Math.floor(caValidityHours / 5)),
     leafValidityHours,
     renewBeforeHours: Math.ceil(leafValidityHours / 4),
@@ -66,7 +69,7 @@ function checkLifetimes({ certificates }: PkiSettings, problems: Problems): void
 }
 
 function checkAuthorities({ certificates }: PkiSettings, problems: Problems): void {
-  const given = (["clusterCa", "etcdCa", "aggregationCa"] as const).filter((key) => certificates[key]?.certificate);
+  const given = OWN_AUTHORITIES.filter((key) => certificates[key]?.certificate);
   const chainOf = (key: (typeof given)[number]): X509Certificate[] =>
     certificatesIn(certificates[key]?.certificate ?? "");
   for (const key of given) {
@@ -88,11 +91,27 @@ function checkAuthorities({ certificates }: PkiSettings, problems: Problems): vo
   }
 }
 
+function checkRotation({ certificates }: PkiSettings, problems: Problems): void {
+  const { keyGeneration, trustPrevious } = certificates;
+  if (problems.has("certificates.keyGeneration")) return;
+  const first = "is set, but certificates.keyGeneration is 0; raise that to 1 to begin a rotation, or leave this out";
+  if (trustPrevious && keyGeneration === 0) problems.add("certificates.trustPrevious", first);
+  for (const key of OWN_AUTHORITIES) {
+    const [own, prop] = [certificates[key], `certificates.${key}.previous`];
+    if (own?.previous && keyGeneration === 0) problems.add(prop, first);
+    if (own && !own.previous && trustPrevious && !problems.has(prop)) {
+      problems.add(prop, `is missing; a rotation replaces every CA, so give the new one in ${key} and the old one here`);
+    }
+  }
+}
+
 export const PKI: Feature<PkiProps, PkiSettings> = {
   rules: {
     certificates: object<CertificateOptions>({
       caValidityHours: hours(2),
       caGeneration: known(integer(0)),
+      keyGeneration: known(integer(0, 100)),
+      trustPrevious: flag,
       caWarningHours: hours(0),
       leafValidityHours: hours(2),
       renewBeforeHours: hours(1),
@@ -102,5 +121,5 @@ export const PKI: Feature<PkiProps, PkiSettings> = {
     }),
   },
   derive: ({ certificates }) => ({ certificates: withLifetimes(certificates) }),
-  checks: [checkLifetimes, checkAuthorities],
+  checks: [checkLifetimes, checkAuthorities, checkRotation],
 };

@@ -31,7 +31,8 @@ export class Writer {
   private lastAcknowledged = performance.now();
   private longestGap = 0;
 
-  constructor() {
+  /** `kubeconfig` is the text of one to keep to. */
+  constructor(private readonly kubeconfig?: string) {
     assertInHub();
     this.timer = setInterval(() => this.writes.push(this.write(`write-${this.id}-${this.writes.length}`)), 100).unref();
   }
@@ -61,7 +62,7 @@ export class Writer {
 
   private write(name: string): Promise<void> {
     // Read each time, since a deploy may renew the credential.
-    const { clusters, users } = parse(readFileSync(statePath("kubeconfig"), "utf8")) as Kubeconfig;
+    const { clusters, users } = parse(this.kubeconfig ?? readFileSync(statePath("kubeconfig"), "utf8")) as Kubeconfig;
     const [{ cluster }] = clusters;
     const [{ user }] = users;
     const options = {

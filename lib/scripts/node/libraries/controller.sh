@@ -2,11 +2,11 @@
 # Brings a controller to the bundle that this script is part of.
 source "$HERE/staging.sh"
 source "$HERE/own-node.sh"
-source "$HERE/certificates.sh"
 source "$HERE/pods.sh"
 source "$HERE/etcd.sh"
 source "$HERE/members.sh"
 source "$HERE/records.sh"
+source "$HERE/serving.sh"
 
 components() { config '(.etcd | keys[]), "kube-\("apiserver", "controller-manager", "scheduler")"'; }
 
@@ -23,8 +23,10 @@ etcd_image() {
 
 # Starts a pod with the files that are in place.
 start_component() {
+  local filter=.
   if [[ $1 != etcd* ]]; then
-    start_pod "$1"
+    [[ $1 != kube-apiserver ]] || filter=$(verification_filter)
+    start_pod "$1" "$filter"
     return
   fi
   install -d -m 700 "/var/lib/$1"
@@ -54,6 +56,7 @@ install_pod() {
   if [[ -f $directory/encryption-before.json ]] && (($(cat "$STATE/encryption-generation" 2>/dev/null || echo 0) < $(<"$directory/encryption-generation"))); then
     cp "$directory/encryption-before.json" "$directory/encryption.json"
   fi
+  choose_signers "$directory"
   start_component "$1"
   finished "$1"
 }

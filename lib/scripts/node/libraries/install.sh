@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the components of the bundle that this script is part of. A copy of each records what is installed.
 source "$HERE/images.sh"
+[[ $ROLE != controller ]] || source "$HERE/certificates.sh"
 
 BUNDLE=${HERE%/base/opt/squall}
 INSTALLED=$STATE/installed
@@ -36,6 +37,7 @@ put_files() {
     install -D -m "$mode" "$BUNDLE/$1/$path" "/$path.squall"
     mv -T "/$path.squall" "/$path"
   done < <(find "$BUNDLE/$1" -type f -printf '%m %P\n')
+  [[ $ROLE != controller ]] || chain_leaves "/etc/kubernetes/${1/#base/squall}"
 }
 
 install_keys() {
@@ -45,6 +47,20 @@ install_keys() {
   # Flatcar's sshd reads only the file that this program puts together. It refuses an empty part.
   [[ -s $directory/squall ]] || rm "$directory/squall"
   if command -v update-ssh-keys >/dev/null; then update-ssh-keys -u core >/dev/null; fi
+}
+
+# sshd refuses every key while the list is missing, so it is on disk before sshd hears of it, and stays.
+revoke_keys() {
+  local list=/etc/ssh/squall_revoked_keys config=/etc/ssh/sshd_config.d/10-squall-revoked.conf
+  [[ -f $HERE/revoked_keys ]] || return 0
+  install -m 644 "$HERE/revoked_keys" "$list.new"
+  sync "$list.new"
+  mv "$list.new" "$list"
+  [[ ! -s $config ]] || return 0
+  sync /etc/ssh
+  install -m 600 /dev/stdin "$config" <<<"RevokedKeys $list"
+  # On Flatcar, each connection starts an sshd of its own.
+  if systemctl is-active --quiet sshd; then systemctl reload sshd; fi
 }
 
 install_hosts() {
@@ -77,6 +93,7 @@ install_base() {
   [[ " ${units[*]} " == *" squall-backup.timer "* ]] || rm -f /var/lib/node-exporter/squall-backup.prom
   put_files base
   install_keys
+  revoke_keys
   install_hosts
   systemctl restart systemd-modules-load systemd-sysctl
   [[ ! -f /etc/tmpfiles.d/squall.conf ]] || systemd-tmpfiles --create /etc/tmpfiles.d/squall.conf
@@ -151,6 +168,16 @@ install_kubelet() {
     if ((SECONDS >= deadline || $(systemctl show --property NRestarts --value kubelet) > 2)); then service_failed kubelet; fi
     sleep 0.2
   done
+}
+
+# A kubelet gives its labels only to a Node that it registers. These two change while the Node stays: in a rotation, and
+# when a new cluster's machine finds its Node in a snapshot. Only what differs is written, as a webhook may be down.
+update_own_labels() {
+  local patch
+  patch=$(own_node GET | jq -c --slurpfile own /etc/kubernetes/kubelet/identity.json '.metadata.labels as $has
+    | [$own[0].labels[] | split("=") | select((.[0] | IN("squall/key-generation", "squall/instance")) and $has[.[0]] != .[1])
+      | {(.[0]): .[1]}] | add // empty | {metadata: {labels: .}}') || return
+  [[ ! $patch ]] || own_node PATCH "$patch"
 }
 
 # Runs a command that installs this bundle. If it fails, the last bundle's own script puts that one back.

@@ -6,8 +6,8 @@ source "$HERE/worker.sh"
 ORDERS=/api/v1/namespaces/kube-system/configmaps
 # order_name NODE: the ConfigMap that tells a controller to step down.
 order_name() { echo "squall-retire-$1"; }
-# order_proof NODE: many add-ons may write that ConfigMap, but only controllers can work this out.
-order_proof() { { echo "$1" && cat /etc/kubernetes/squall/cluster-ca.key; } | sha256sum | cut -c1-64; }
+# order_proof NODE [CA]: many add-ons may write that ConfigMap, but only controllers can work this out.
+order_proof() { { echo "$1" && cat "/etc/kubernetes/squall/${2:-cluster-ca}.key"; } | sha256sum | cut -c1-64; }
 
 # A kubelet sets labels and taints only as it registers, and may not give itself the role's label. Only what differs is
 # written, since a webhook that is down would refuse that. Our own labels tell what we did, so that others' changes stay.
@@ -37,6 +37,7 @@ settle_node() {
   local name
   [[ ! -d $LAST ]] || register_again
   await "$HEALTH_SECONDS" "the kubelet to register" update_node
+  await "$HEALTH_SECONDS" "the Node to take its labels" update_own_labels
   await "$HEALTH_SECONDS" "the Node to be uncordoned" uncordon
   for name in $(api GET "$CONTROLLER_NODES,squall/machine=$(machine .name),!squall/retiring" | jq -r '.items[].metadata.name'); do
     [[ $name == "$(<"$STATE/node-name")" ]] ||

@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Proves that a snapshot is whole, and that this cluster's keys open its Secrets.
 
+RECOVERY="To restore another cluster's, give all of its keys in etcd.restore.encryptionKeys, from generation 0 on"
+
 refuse_snapshot() { fail "etcd.restore.snapshot $*. Nothing was stopped, and no data has changed."; }
 
 # etcd ends a snapshot with the SHA-256 of all before it. Its own tools crash on a file that is cut short.
@@ -55,19 +57,22 @@ sample_secrets() {
 
 # check_secrets CONFIG ETCDCTL...: tries the keys of an EncryptionConfiguration.
 check_secrets() {
-  local samples sample prefix=k8s:enc:secretbox:v1: name key
+  local samples sample prefix=k8s:enc:secretbox:v1: name keys key box
   samples=$(sample_secrets "${@:2}") || refuse_snapshot "could not be read"
   [[ $samples ]] || refuse_snapshot "holds no Secret, so it is not the main etcd of a cluster of Squall's"
   for sample in $samples; do
     [[ $(base64 --decode <<<"$sample" | tr -cd '[:print:]') =~ ^$prefix(key-[0-9]+): ]] ||
       refuse_snapshot "is of another cluster: its Secrets are not encrypted as Squall does it"
     name=${BASH_REMATCH[1]}
-    key=$(jq -r --arg name "$name" '.resources[0].providers[0].secretbox.keys[] | select(.name == $name).secret' "$1")
-    [[ $key ]] ||
+    keys=$(jq -r --arg name "$name" '.resources[0].providers[].secretbox.keys[] | select(.name == $name).secret' "$1")
+    [[ $keys ]] ||
       refuse_snapshot "has Secrets under the encryption key of generation ${name#key-}, which this cluster lacks." \
-        "It is of another cluster, or newer than Terraform's state"
-    opens "$(base64 --decode <<<"$key" | words)" "$(base64 --decode <<<"$sample" | tail -c +$((${#prefix} + ${#name} + 2)) | words)" ||
-      refuse_snapshot "is of another cluster: this cluster's encryption key of generation ${name#key-} cannot decrypt its Secrets"
+        "It is of another cluster, or newer than Terraform's state. $RECOVERY"
+    box=$(base64 --decode <<<"$sample" | tail -c +$((${#prefix} + ${#name} + 2)) | words)
+    for key in $keys; do
+      if opens "$(base64 --decode <<<"$key" | words)" "$box"; then continue 2; fi
+    done
+    refuse_snapshot "is of another cluster: this cluster's encryption key of generation ${name#key-} cannot decrypt its Secrets. $RECOVERY"
   done
 }
 

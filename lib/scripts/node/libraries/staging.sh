@@ -3,11 +3,13 @@
 source "$HERE/failure.sh"
 source "$HERE/install.sh"
 source "$HERE/password.sh"
+[[ $ROLE != controller ]] || source "$HERE/rotation.sh"
 
 stage() {
   local hosts=$BUNDLE/registries/etc/containerd/certs.d logins=$BUNDLE/kubelet/var/lib/kubelet/config.json
   local launch=$BUNDLE/kubelet/etc/kubernetes/kubelet/launch.json access name image images jobs=() job status=0
   check_encryption_keys
+  [[ $ROLE != controller ]] || check_rotation
   check_default_runtime
   [[ -d $INSTALLED/kubelet ]] || install_runtime
   systemctl start containerd || service_failed containerd
@@ -53,6 +55,10 @@ check_default_runtime() {
 # An API server that lacked one of the keys that it has written with could not read the cluster's Secrets.
 check_encryption_keys() {
   local file=etc/kubernetes/kube-apiserver/encryption.json lost
+  if jq -e 'any(.resources[0].providers[1].secretbox.keys // empty; . == [] or any(.secret | test("^[A-Za-z0-9+/]{43}=$") | not))' \
+    "$BUNDLE/kube-apiserver/$file" &>/dev/null; then
+    fail "etcd.restore.encryptionKeys must be a list of keys of 44 characters in base64 each, and nothing that runs has changed"
+  fi
   # What is in use, what last worked, and what is to come.
   lost=$(jq -rs 'map(.resources[0].providers[0].secretbox.keys) | def generation: .name | ltrimstr("key-") | tonumber;
     (.[0][0] | generation) as $used | [(.[1] - .[2])[] | generation | select(. <= $used)] | sort | map(tostring) | join(", ")' \

@@ -12,10 +12,11 @@ use_local_api() {
   API_ACCESS=(--connect-to "::$(jq -r '.apiServer | ltrimstr("https://")' "$HERE/machine.json")" --cert "$files/client.crt" --key "$files/client.key")
 }
 
-# prepare_kubelet NODE: a controller's kubelet waits for no API.
+# prepare_kubelet NODE ADDRESSES: a controller's kubelet waits for no API.
 prepare_kubelet() {
   source "$HERE/certificates.sh"
-  sign_kubelet "$1"
+  sign_kubelet client cluster "$1"
+  [[ ! -f $AUTHORITIES/kubelet-ca.key ]] || sign_kubelet server kubelet "$1" "DNS:$1,IP:${2//,/,IP:}"
   mkdir -p /etc/kubernetes/manifests
 }
 

@@ -8,6 +8,7 @@ source "$HERE/store.sh"
 SNAPSHOTS=$STATE/snapshots
 METRICS=/var/lib/node-exporter/squall-backup.prom
 MACHINE=$(jq -r .name "$HERE/machine.json")
+RECOVERY_KEY=$(config '.backup.recoveryKey // empty | ltrimstr("\ufeff")')
 
 write_metrics() {
   local success=squall_etcd_backup_last_success_timestamp_seconds failed=squall_etcd_backup_failed
@@ -57,6 +58,17 @@ surplus() {
     '[inputs | select(test($own) and . != $new)] | unique | reverse | .[([$keep, 1] | max) - 1:][]'
 }
 
+# seal_keys FILE: writes the list for etcd.restore.encryptionKeys, which only the private half of recoveryKey opens.
+# cms takes a certificate, so one is made around the key. Nobody checks who signed that.
+seal_keys() {
+  local recipient padding=()
+  recipient=$(openssl x509 -new -subj /CN=recovery -set_serial 1 -key /etc/kubernetes/squall/client.key -force_pubkey <(echo "$RECOVERY_KEY"))
+  [[ $(openssl x509 -noout -text <<<"$recipient") != *rsaEncryption* ]] || padding=(-keyopt rsa_padding_mode:oaep)
+  jq -c '.resources[0].providers[0].secretbox.keys | sort_by(.name | ltrimstr("key-") | tonumber) | map(.secret)' \
+    /etc/kubernetes/kube-apiserver/encryption.json |
+    openssl cms -encrypt -binary -aes-256-cbc -outform PEM -recip <(echo "$recipient") "${padding[@]}" -out "$1"
+}
+
 FAILED=1
 ERRORS=$(mktemp /run/squall-backup.XXXXXX)
 exec 3>&2 2>"$ERRORS"
@@ -71,20 +83,28 @@ install -d -m 700 "$SNAPSHOTS"
 check_room
 NAME=$(date -u +%Y%m%dT%H%M%SZ)-$MACHINE.db
 save_snapshot "$SNAPSHOTS/$NAME"
-sync "$SNAPSHOTS"
+# A key that is wrong fails the backup, but only after the snapshot is safe.
+sealed=''
+if [[ $RECOVERY_KEY ]] && seal_keys "$SNAPSHOTS/$NAME.keys"; then sealed=1; else rm -f "$SNAPSHOTS/$NAME.keys"; fi
+sync --file-system "$SNAPSHOTS"
 exec 9>&-
 say "saved $SNAPSHOTS/$NAME"
 
 # Before the upload, so that a store that is down cannot fill the disk.
 old=$(cd "$SNAPSHOTS" && printf '%s\n' * | surplus)
-for name in $old; do rm "$SNAPSHOTS/$name"; done
+for name in $old; do rm -f "$SNAPSHOTS/$name"{.keys,}; done
 
 store_load
 if [[ ${STORE[kind]} ]]; then
+  [[ ! $sealed ]] || store_put "$SNAPSHOTS/$NAME.keys" "$NAME.keys"
   store_put "$SNAPSHOTS/$NAME" "$NAME"
   say "copied $NAME to the store"
   old=$(store_list | surplus)
-  for name in $old; do store_delete "$name"; done
+  for name in $old; do
+    store_delete "$name"
+    [[ ! $RECOVERY_KEY ]] || store_delete "$name.keys"
+  done
 fi
+[[ $sealed || ! $RECOVERY_KEY ]] || fail "could not encrypt to etcd.backup.recoveryKey; give an RSA or ECDSA public key as PEM"
 touch "$STATE/backup-succeeded"
 FAILED=0

@@ -43,7 +43,7 @@ echo "$name" >"$STATE/node-name"
 addresses=$(identity NODE_IP)
 [[ $addresses ]] || addresses=$(bash "$HERE/addresses.sh")
 
-[[ $ROLE != controller ]] || prepare_kubelet "$name"
+[[ $ROLE != controller ]] || prepare_kubelet "$name" "$addresses"
 
 provider=$(identity PROVIDER_ID)
 mapfile -d '' flags < <(

@@ -1,50 +1,59 @@
 #!/usr/bin/env bash
-# Usage: converge-worker.sh [put-back]
-# Brings a worker to this bundle. One that runs already waits for its turn, and drains for a new kubelet
+# Usage: converge-worker.sh CONCURRENCY | put-back
+# Brings a worker to this bundle. One that runs already waits for its turn, and drains for a new kubelet, for a new CA,
 # or for another way of pinning pods to CPUs and memory.
 source "${0%/*}/common.sh"
 source "$HERE/staging.sh"
 source "$HERE/worker.sh"
+source "$HERE/issuer.sh"
+source "$HERE/turn.sh"
 
-TURN=/api/v1/namespaces/kube-system/configmaps/squall-turn
-NAME=$(machine .name)
-TURN_SECONDS=$(($(config .timeouts.drainSeconds) + 2 * HEALTH_SECONDS))
-
-# set_turn HOLDER: fails if another worker holds the turn, or has just taken it.
-set_turn() {
-  local patch
-  patch=$(api GET "$TURN" | jq -c --arg own "$NAME" --arg holder "$1" --argjson seconds "$TURN_SECONDS" '
-    if (.data.holder // "" | IN("", $own)) or (.data.until | tonumber) < now
-    then {metadata: {resourceVersion: .metadata.resourceVersion}, data: {holder: $holder, until: (now + $seconds | tostring)}}
-    else "It is the turn of \(.data.holder).\n" | halt_error end') || return
-  api PATCH "$TURN" "$patch"
-}
+CLIENT=/var/lib/kubelet/pki/kubelet-client-current.pem
+SERVING=/var/lib/kubelet/pki/kubelet-server-current.pem
+SERVING_CA=$BUNDLE/kubelet/etc/kubernetes/kubelet/serving-ca.crt
 
 is_ready() { own_node GET | jq -e 'any(.status.conditions[]?; .type == "Ready" and .status == "True")'; }
+has_old_certificate() { [[ -f $CLIENT ]] && ! is_signed_by "$BUNDLE/base/etc/kubernetes/ca.crt" "$CLIENT"; }
+
+# A kubelet without a certificate asks for one. The old one is kept, for a bundle that is put back.
+set_old_certificates_aside() {
+  if has_old_certificate; then
+    unfinished kubelet
+    mv "$CLIENT" "$CLIENT.previous"
+  fi
+  if [[ -f $SERVING && -f $SERVING_CA ]] && ! is_signed_by "$SERVING_CA" "$SERVING"; then
+    unfinished kubelet
+    rm "$SERVING"
+  fi
+}
 
 converge() {
   install_base
   install_runtime
+  [[ ${1:-} == put-back ]] || set_old_certificates_aside
   install_kubelet
   register_again
   (await "$HEALTH_SECONDS" "the kubelet to register at $API_SERVER" own_node GET) || service_failed kubelet
+  await "$HEALTH_SECONDS" "the Node to take its labels" update_own_labels
+  [[ ! -f $SERVING_CA || ${1:-} == put-back ]] ||
+    await "$HEALTH_SECONDS" "its serving certificate; see journalctl -u squall-approve on a controller" test -f "$SERVING"
   [[ ! ${was_ready:-} ]] || await "$HEALTH_SECONDS" "the Node to be Ready again" is_ready
   await "$HEALTH_SECONDS" "the Node to be uncordoned" uncordon
 }
 
-ensure_staged "${1:-}"
-if [[ ${1:-} == put-back ]]; then
-  converge
+ensure_staged "$1"
+if [[ $1 == put-back ]]; then
+  [[ -f $CLIENT || ! -f $CLIENT.previous ]] || mv "$CLIENT.previous" "$CLIENT"
+  converge put-back
   exit
 fi
 
-if { changed kubelet || changed containerd; } && [[ -d $LAST ]] && kubelet_is_healthy && [[ -s $STATE/node-name ]]; then
+if { changed kubelet || changed containerd; } && [[ -d $LAST && -f $CLIENT ]] && kubelet_is_healthy && [[ -s $STATE/node-name ]]; then
   register_again
-  # Terraform runs ten steps at a time.
-  await $((10 * TURN_SECONDS)) "its turn to restart" set_turn "$NAME"
-  trap 'set_turn "" &>/dev/null || true' EXIT
+  take_turn "$1"
+  trap end_turn EXIT
   was_ready=$(is_ready 2>/dev/null) || was_ready=
-  if needs_drain; then
+  if needs_drain || has_old_certificate; then
     say "draining"
     drain
   fi

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: converge.sh install | verify | new-key | put-back
+# Usage: converge.sh install | verify | new-key | verify-kubelets SECONDS | put-back
 # Restarts what this bundle changes on a controller and waits for its health, or puts the last bundle back and fails.
 source "${0%/*}/common.sh"
 source "$HERE/controller.sh"
@@ -17,7 +17,9 @@ if [[ $1 == new-key ]]; then
     unfinished kube-apiserver
     record encryption-generation "$(<"$generation")"
   fi
+  switch_signers
 fi
+[[ $1 != verify-kubelets ]] || begin_verifying "$2"
 
 if ! is_converged &>/dev/null; then
   prepare_node

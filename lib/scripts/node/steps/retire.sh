@@ -79,9 +79,11 @@ await_successors() {
 
 order() { api GET "$ORDERS/$(order_name "$1")"; }
 give_order() {
-  local name body
-  name=$(order_name "$1")
-  body="{\"metadata\":{\"name\":\"$name\"},\"data\":{\"proof\":\"$(order_proof "$1")\"}}"
+  local name body proof
+  name=$(order_name "$1") proof=$(order_proof "$1")
+  # One that goes in the deploy which begins a rotation never gets the new key.
+  [[ ! -f $AUTHORITIES/cluster-ca-previous.key ]] || proof+=" $(order_proof "$1" cluster-ca-previous)"
+  body="{\"metadata\":{\"name\":\"$name\"},\"data\":{\"proof\":\"$proof\"}}"
   api PATCH "$ORDERS/$name" "$body" || api POST "$ORDERS" "$body"
 }
 # has_reached NODE STATE...: also once its API server is gone, without which it can tell nothing.

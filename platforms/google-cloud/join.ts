@@ -1,0 +1,18 @@
+import { DataGoogleProject } from "@cdktf/provider-google/lib/data-google-project";
+import type { Construct } from "constructs";
+import type { Platform } from "../../lib/cluster";
+import { toJson } from "../../lib/terraform";
+import type { GoogleCloudClusterProps } from "./props";
+
+const MACHINE = "claims.google.compute_engine";
+
+/** With `join: "identity"`, who vouches for a pool's workers. Google has one issuer for all, so a claim must name our project. */
+export function nodeIssuer(scope: Construct, { join, provider }: GoogleCloudClusterProps): Platform["nodeIssuer"] {
+  if (join !== "identity") return undefined;
+  const { projectId } = new DataGoogleProject(scope, "join-project", { provider });
+  return {
+    url: "https://accounts.google.com",
+    isMachine: `has(claims.google) && has(${MACHINE}) && ${MACHINE}.project_id == ${toJson(projectId)}`,
+    nodeName: `${MACHINE}.instance_name`,
+  };
+}
