@@ -34,6 +34,7 @@ export class BareMetalStack extends TerraformStack {
     const cluster = new BareMetalCluster(this, "mercury", {
       clusterName: "mercury",
       kubernetesVersion: "v1.36.5",
+      join: "identity",
       k8sDomainName: API_NAME,
       sshAuthorizedKeys: SSH_AUTHORIZED_KEYS,
       matchbox: { httpEndpoint: `http://${MATCHBOX_HOST}:8080`, osVersion: OS_VERSION, installDisk: INSTALL_DISK },

@@ -21,6 +21,7 @@ export class DigitalOceanStack extends TerraformStack {
     const cluster = new DigitalOceanCluster(this, "tempest", {
       clusterName: "tempest",
       kubernetesVersion: "v1.36.5",
+      join: "identity",
       region: REGION,
       dnsZone: DNS_ZONE,
       osImage: OS_IMAGE,

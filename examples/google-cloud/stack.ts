@@ -21,6 +21,7 @@ export class GoogleCloudStack extends TerraformStack {
     const cluster = new GoogleCloudCluster(this, "tempest", {
       clusterName: "tempest",
       kubernetesVersion: "v1.36.5",
+      join: "identity",
       region: REGION,
       dnsZone: DNS_ZONE,
       dnsManagedZone: DNS_MANAGED_ZONE,

@@ -1,6 +1,6 @@
 import type { NodeFile } from "./files";
 
-/** Work on the cluster's objects. It runs twice in a row, so it is idempotent and quick when all is done. */
+/** Work on the cluster's objects. It may be stopped and run again, so it is idempotent. */
 export interface Task {
   /** Their paths are relative. */
   readonly files: readonly NodeFile[];

@@ -7,9 +7,10 @@ import { DataResource } from "../terraform/data";
 import { named } from "../terraform/text";
 import { controllerMembers, isReachable, type Member } from "./bundle";
 import type { Host } from "./host";
+import { type Phase, PHASES } from "./phases";
 import { restoreProvisioners } from "./restore";
 import type { Settings } from "./settings";
-import { announce, type Provisioners, runScript, shortHash, step, twice } from "./step";
+import { announce, type Provisioners, runScript, say, shortHash, step, twice } from "./step";
 
 type Steps = readonly ITerraformDependable[];
 
@@ -36,7 +37,7 @@ function retire(
   const triggers = named(scope, "retire-triggers", shortHash([...machines, restored]));
   const { waitForReady, timeouts } = host.props.fleet.blueprint.settings;
   const provisioners = runScript(host, bundle, "retire", ...(waitForReady ? [`${timeouts.readySeconds}`] : []));
-  const { done } = twice(scope, "retire", { provisioners, triggers, after });
+  const { done } = twice(scope, "retire", { provisioners, triggers, after }, say(PHASES.retire));
   // Terraform destroys an old machine after the changes to what has depended on it. A step that failed no longer has.
   new DataResource(scope, "seal", { input: triggers as never, dependsOn: [done] });
   return done;
@@ -68,7 +69,7 @@ export function verifyKubeletSteps(scope: Construct, settings: Settings, members
   const words = ["verify-kubelets", String(settings.timeouts.readySeconds)];
   const provisioners = members.flatMap(({ host, bundle }) => runScript(host, bundle, "converge", ...words));
   const triggers = shortHash(members.map(({ host }) => host.machine.id));
-  return twice(scope, "verify-kubelets", { provisioners, triggers, after }).done;
+  return twice(scope, "verify-kubelets", { provisioners, triggers, after }, say(PHASES["verify-kubelets"])).done;
 }
 
 /** Brings every controller to its bundle. */
@@ -82,10 +83,15 @@ export function controllerSteps(
   const members = all.filter(({ host }) => isReachable(host));
   const { etcd } = settings;
   const restored = restoreWord(etcd.restore);
+  const prelude = (member: Member, id: string): Provisioners => {
+    const phase = member === members[0] ? PHASES[id as Phase] : undefined;
+    if (id === "stage") return announce(member.host, phase);
+    return phase ? say(phase) : [];
+  };
   const on = (member: Member, id: string, after: Steps, script: string, ...words: string[]): DataResource =>
     step(member.host, id, {
       provisioners: [
-        ...(id === "stage" ? announce(member.host) : []),
+        ...prelude(member, id),
         ...runScript(member.host, member.bundle, script, ...words),
       ],
       triggers: id === "prepare" ? member.host.machine.id : member.triggers,
@@ -100,7 +106,7 @@ export function controllerSteps(
   const staged = members.map((member) => on(member, "stage", start, "stage"));
   const created = etcd.external
     ? staged
-    : [twice(scope, "init", { provisioners: initProvisioners(all), after: staged }).done];
+    : [twice(scope, "init", { provisioners: initProvisioners(all), after: staged }, say(PHASES.init)).done];
   const restore =
     etcd.restore &&
     twice(scope, "restore", {
@@ -108,7 +114,7 @@ export function controllerSteps(
       triggers: { restore: restored },
       after: created,
       timed: true,
-    }).done;
+    }, say(PHASES.restore)).done;
   const founded = restore ? [restore] : created;
   const prepared = members.map((member) => on(member, "prepare", founded, "prepare"));
   // All at once: etcd adds no member while another is missing, so two lost ones must both be removed first.

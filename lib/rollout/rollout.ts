@@ -21,12 +21,13 @@ import { guardProgress, guardProps } from "./guards";
 import type { Host } from "./host";
 import { guardEncryptionKeys, guardFirstEncryptionKey, guardHostKey, guardKeys } from "./key-guards";
 import { warnOfOutdatedMachines } from "./outdated";
+import { type Phase, PHASES } from "./phases";
 import { type ApiBalancer, balancerTask, type ExpectedPool, readyTask } from "./readiness";
 import { Records } from "./records";
 import { guardRotation, keysTask } from "./rotation";
 import type { Settings } from "./settings";
 import { guardSkew } from "./skew";
-import { delay, runScript, step, twice } from "./step";
+import { bundleCommand, delay, run, runScript, say, step, twiceIfUnfinished } from "./step";
 import { Summary } from "./summary";
 import { TaskSteps } from "./task";
 
@@ -128,8 +129,8 @@ export class Rollout {
       balancer: surgeBalancer(settings, props),
     });
     const reachable = steps.members.map(({ host }) => host);
-    const task = (name: string, work: Task, after: readonly ITerraformDependable[]): TaskSteps =>
-      new TaskSteps(scope, name, { controller: reachable[0]!, restore, after }, work);
+    const task = (name: Phase, work: Task, after: readonly ITerraformDependable[]): TaskSteps =>
+      new TaskSteps(scope, name, { controller: reachable[0]!, restore, after, repeats: name === "make-way" }, work);
 
     const { verified, joins } = steps;
     const roster = guardControllers(guards, settings, controllers, { asked, steps });
@@ -163,13 +164,12 @@ export class Rollout {
     const installed = task("core", addonTask(settings, "core", core), [...controlPlane, ...props.api]);
     const awaited = { settings, balancer, controllers: reachable.map(({ name }) => name) };
     const api = settings.waitForReady && balancer ? [task("api", balancerTask(awaited), [installed.done]).done] : [];
-    const lets = Object.entries({ keys: keysTask(settings), joiners: this.joinersTask(settings) }).flatMap(([name, work]) =>
-      work ? [task(name, work, [installed.done])] : [],
-    );
-    this.beforeWorkers = [installed.first, ...api, ...lets.map(({ done }) => done)];
-    this.readyForWorkers = [installed.done, ...api, ...lets.map(({ done }) => done)];
+    const optional = (name: Phase, work?: Task): DataResource[] => (work ? [task(name, work, [installed.done]).done] : []);
+    const admitting = [...optional("keys", keysTask(settings)), ...optional("joiners", this.joinersTask(settings))];
+    this.beforeWorkers = [installed.first, ...api, ...admitting];
+    this.readyForWorkers = [installed.done, ...api, ...admitting];
     keepAddress(scope, "first-deploy");
-    if (props.beforePools) this.readyForWorkers.push(task("before-pools", props.beforePools, [installed.done]).done);
+    this.readyForWorkers.push(...optional("before-pools", props.beforePools));
 
     const workers = this.lazyJson("worker-list", this.workers);
     const list = { path: "workers.json", content: workers };
@@ -183,7 +183,7 @@ export class Rollout {
     let workersDone = members.done;
     if (settings.waitForReady) {
       this.changes.push(
-        ...[...new Set([...verified, steps.retired, ...controlPlane]), installed.done, ...lets.map(({ done }) => done), members.done, added.done].map(
+        ...[...new Set([...verified, steps.retired, ...controlPlane]), installed.done, ...admitting, members.done, added.done].map(
           (each) => each.id,
         ),
       );
@@ -250,9 +250,15 @@ export class Rollout {
     });
     keepAddress(this.scope, "admit");
     keepAddress(host, "join");
-    const provisioners = runScript(host, member.bundle, "converge-worker", String(host.props.fleet.blueprint.settings.workerConcurrency));
-    // The step waits until its kubelet is let in, so it may run beside the twin of the core step.
-    const { done } = twice(host, "converge", { provisioners, triggers, after: [stage, ...this.beforeWorkers] });
+    const command = bundleCommand("converge-worker", String(host.props.fleet.blueprint.settings.workerConcurrency));
+    const { done } = twiceIfUnfinished(
+      host,
+      "converge",
+      // The step waits until its kubelet is let in, so it may run beside the twin of the core step.
+      { triggers, after: [stage, ...this.beforeWorkers] },
+      this.workers.length === 0 ? say(PHASES["converge-worker"]) : [],
+      (once) => run(host, "converge-worker", member.bundle, command, once),
+    );
     delay(this.afterWorkers, [done]);
     guardHostKey(host, [stage]);
     this.changes.push(done.id);

@@ -34,25 +34,41 @@ export function delay(waiting: DataResource, others: readonly ITerraformDependab
   waiting.dependsOn?.push(...others.map(dependable));
 }
 
-/** Uploads files and runs one of them as root. `command` is a relative path and plain words. */
-export function run(host: Host, name: string, payloads: readonly Lines[], command: string): Provisioners {
+/**
+ * Uploads files and runs one of them as root. `command` is a relative path and plain words. A machine that has succeeded
+ * with the id `once` does nothing.
+ */
+export function run(host: Host, name: string, payloads: readonly Lines[], command: string, once?: string): Provisioners {
+  const words = [...(once ? ["--once", once] : []), host.name, command].join(" ");
   const destination = `${UPLOAD_DIRECTORY}/${name}`;
   return host.connect(name, (connection) => [
     { type: "file", connection, content: launcher(host, payloads), destination },
-    { type: "remote-exec", connection, inline: [`exec sudo bash ${destination} ${host.name} ${command}`] },
+    { type: "remote-exec", connection, inline: [`exec sudo bash ${destination} ${words}`] },
   ]);
 }
 
 /** Runs a script of the machine's bundle, which travels with every step so that none relies on another's upload. */
 export function runScript(host: Host, bundle: readonly Lines[], script: string, ...words: string[]): Provisioners {
-  return run(host, script, bundle, [`base${SCRIPT_DIRECTORY}/${script}.sh`, ...words].join(" "));
+  return run(host, script, bundle, bundleCommand(script, ...words));
 }
 
-/** Terraform's own message for a machine that does not answer cannot be changed, so this comes before it. */
-export function announce({ name, props }: Host): Provisioners {
-  if (props.fleet.blueprint.settings.platform.controllerCount === 1) return [];
-  const command = `echo Connecting to ${name}. If it is off, deploy without it by naming it in unreachableControllers.`;
-  return [{ type: "local-exec", quiet: true, command } as Provisioners[number]];
+export function bundleCommand(script: string, ...words: string[]): string {
+  return [`base${SCRIPT_DIRECTORY}/${script}.sh`, ...words].join(" ");
+}
+
+/** Prints a line in a deploy's output. Any shell must take it as it is, so it has only letters, digits and `,.:-`. */
+export function say(line: string): Provisioners {
+  return [{ type: "local-exec", quiet: true, command: `echo ${line}` } as Provisioners[number]];
+}
+
+/**
+ * Says what a step is about to do. Terraform's own message for a machine that does not answer cannot be changed, so the
+ * way on stands here too.
+ */
+export function announce({ name, props }: Host, phase = ""): Provisioners {
+  const way = `Connecting to ${name}. If it is off, deploy without it by naming it in unreachableControllers.`;
+  const line = [phase, props.fleet.blueprint.settings.platform.controllerCount > 1 ? way : ""].join(" ").trim();
+  return line ? say(line) : [];
 }
 
 export function step(scope: Construct, id: string, { provisioners, triggers, after, timed }: StepProps): DataResource {
@@ -79,4 +95,16 @@ export function twice(
 ): { first: DataResource; done: DataResource } {
   const first = step(scope, id, { ...props, provisioners: [...prelude, ...props.provisioners], timed: false });
   return { first, done: step(scope, `${id}-verify`, { ...props, after: [first] }) };
+}
+
+/** The same, with a twin that asks the machine whether the step has finished there, and then does nothing. */
+export function twiceIfUnfinished(
+  scope: Construct,
+  id: string,
+  props: Omit<StepProps, "provisioners">,
+  prelude: Provisioners,
+  work: (once: string) => Provisioners,
+): { first: DataResource; done: DataResource } {
+  const first = step(scope, id, { ...props, provisioners: [...prelude, ...work("${self.id}")] });
+  return { first, done: step(scope, `${id}-verify`, { ...props, provisioners: work(first.id), after: [first] }) };
 }

@@ -10,7 +10,7 @@ import { hasToken, literal } from "../terraform/text";
 import { warnUnless } from "../terraform/warning";
 import type { Member } from "./bundle";
 import type { Settings } from "./settings";
-import { shortHash } from "./step";
+import { say, shortHash } from "./step";
 
 const HEADINGS = {
   addons: "Add-ons to install, change or remove",
@@ -104,7 +104,10 @@ export class Summary extends Construct {
    * the addresses of the two resources that tell.
    */
   watch(end: readonly ITerraformDependable[]): { readonly began: string; readonly finished: string } {
-    const done = milestone(this, "done", { triggersReplace: this.record.id as never, dependsOn: [...end] });
+    const provisioners = say(
+      `Cluster ${this.clusterName} is deployed. For a kubeconfig, run: npx squall kubeconfig --cluster ${this.clusterName} --merge`,
+    );
+    const done = milestone(this, "done", { triggersReplace: this.record.id as never, dependsOn: [...end], provisioners });
     warnUnless(
       done,
       expression([done, this.record].map(isPending), (unfinished, isNew) => `!${unfinished} || ${isNew}`),

@@ -5,7 +5,17 @@ import type { DataResource } from "../terraform/data";
 import { hasToken, literal, named } from "../terraform/text";
 import type { Host } from "./host";
 import { linesOf } from "./payload";
-import { announce, run, shortHash, twice } from "./step";
+import { type Phase, PHASES } from "./phases";
+import { announce, type Provisioners, run, shortHash, twiceIfUnfinished } from "./step";
+
+interface TaskStepsProps {
+  readonly controller: Host;
+  /** Stands for the last restore, which brings back older objects, so that every task must run again. */
+  readonly restore: string;
+  readonly after: readonly ITerraformDependable[];
+  /** Whether the twin does the work even if the first step has, since it comes at a later point. */
+  readonly repeats?: boolean;
+}
 
 /** The two steps that run a task on a controller. */
 export class TaskSteps {
@@ -17,19 +27,19 @@ export class TaskSteps {
   private readonly trigger: TerraformLocal;
   private readonly restore: string;
 
-  /** `restore` stands for the last restore, which brings back older objects, so that every task must run again. */
   constructor(
     private readonly scope: Construct,
-    private readonly id: string,
-    { controller, restore, after }: { controller: Host; restore: string; after: readonly ITerraformDependable[] },
+    private readonly id: Phase,
+    { controller, restore, after, repeats }: TaskStepsProps,
     task: Task,
   ) {
     this.restore = restore;
     this.files = new TerraformLocal(scope, `${id}-files`, "");
     this.trigger = new TerraformLocal(scope, `${id}-triggers`, "");
-    const provisioners = run(controller, id, [{ lines: this.files.asString }], task.script);
-    const props = { provisioners, triggers: this.trigger.asString, after };
-    ({ first: this.first, done: this.done } = twice(scope, id, props, announce(controller)));
+    const work = (once: string): Provisioners =>
+      run(controller, id, [{ lines: this.files.asString }], task.script, repeats ? undefined : once);
+    const props = { triggers: this.trigger.asString, after };
+    ({ first: this.first, done: this.done } = twiceIfUnfinished(scope, id, props, announce(controller, PHASES[id]), work));
     this.set(task);
   }
 

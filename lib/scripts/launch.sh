@@ -1,8 +1,11 @@
 #!/usr/bin/env bash
-# Usage: launch.sh MACHINE SCRIPT [WORD...]
+# Usage: launch.sh [--once ID] MACHINE SCRIPT [WORD...]
 # Unpacks the lines that follow this script, each "mode :base64 path", and runs one of the files. The work is a unit of
 # systemd and holds a lock, so a dropped connection leaves nothing half done and the next deploy waits for it.
+# Work that has succeeded under an id since the boot is not done again under that id.
 set -euo pipefail
+if [[ $1 == --once ]]; then SQUALL_DONE=/run/squall-done/$2 && shift 2; fi
+if [[ -e ${SQUALL_DONE:=} ]]; then exec rm "$0"; fi
 trap 'echo "${SQUALL_MACHINE:-$1}: could not start the work; see whether the disk is full. It stopped at: $BASH_COMMAND"' ERR
 state=/var/lib/squall
 
@@ -14,8 +17,8 @@ if [[ $1 != --in-unit ]]; then
   rm "$0"
   log=$(mktemp "/var/log/squall/$(date -u +%Y%m%dT%H%M%S)-${2##*/}.XXX")
   systemd-run --quiet --wait --collect --setenv=HOME=/root --setenv=LC_ALL=C --setenv="SQUALL_MACHINE=$1" \
-    --property="StandardOutput=append:$log" /usr/bin/bash "$upload" --in-unit "${@:2}" &
-  tail --lines=+1 --follow --sleep-interval=0.1 --pid=$! "$log"
+    --setenv="SQUALL_DONE=$SQUALL_DONE" --property="StandardOutput=append:$log" /usr/bin/bash "$upload" --in-unit "${@:2}" &
+  tail --lines=+1 --follow --sleep-interval=0.05 --pid=$! "$log"
   wait $! && exit
   echo "$1: ${2##*/} failed with status $?. Its output is also in $log"
   if [[ $(find "$state/undo-restore" -mtime 0 2>/dev/null) ]]; then echo "$1: $(<"$state/undo-restore")"; fi
@@ -56,4 +59,5 @@ if [[ $1 != base/* ]]; then
 fi
 cd "$work"
 bash "$work/$1" "${@:2}" || exit
+[[ ! $SQUALL_DONE ]] || install -D /dev/null "$SQUALL_DONE"
 exit

@@ -22,7 +22,7 @@ export function isPending(resource: DataResource): string {
 export function milestone(
   scope: Construct,
   id: string,
-  config: Pick<DataConfig, "dependsOn" | "forEach" | "triggersReplace">,
+  config: Pick<DataConfig, "dependsOn" | "forEach" | "triggersReplace" | "provisioners">,
 ): DataResource {
   return new DataResource(scope, id, { ...config, ...TIMED });
 }

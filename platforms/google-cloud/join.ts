@@ -6,13 +6,16 @@ import type { GoogleCloudClusterProps } from "./props";
 
 const MACHINE = "claims.google.compute_engine";
 
-/** With `join: "identity"`, who vouches for a pool's workers. Google has one issuer for all, so a claim must name our project. */
-export function nodeIssuer(scope: Construct, { join, provider }: GoogleCloudClusterProps): Platform["nodeIssuer"] {
-  if (join !== "identity") return undefined;
-  const { projectId } = new DataGoogleProject(scope, "join-project", { provider });
+/** Google has one issuer for all, so a claim must name our project. */
+export function machinesOf(projectId: string): NonNullable<Platform["nodeIssuer"]> {
   return {
     url: "https://accounts.google.com",
     isMachine: `has(claims.google) && has(${MACHINE}) && ${MACHINE}.project_id == ${toJson(projectId)}`,
     nodeName: `${MACHINE}.instance_name`,
   };
+}
+
+/** With `join: "identity"`, who vouches for a pool's workers. */
+export function nodeIssuer(scope: Construct, { join, provider }: GoogleCloudClusterProps): Platform["nodeIssuer"] {
+  return join === "identity" ? machinesOf(new DataGoogleProject(scope, "join-project", { provider }).projectId) : undefined;
 }

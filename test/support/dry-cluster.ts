@@ -23,6 +23,8 @@ export interface Options {
   readonly args?: readonly string[];
   /** Adds to the stack, and gives more props. */
   readonly more?: (stack: TerraformStack) => Props;
+  /** Adds to the stack, once the cluster is in it. */
+  readonly after?: (stack: TerraformStack, cluster: today.BareMetalCluster) => void;
 }
 
 export interface Verdict {
@@ -46,7 +48,7 @@ export class DryCluster {
   /** How often each machine was lost. Each loss makes the next plan build it again. */
   losses: Record<string, number> = {};
 
-  load(props: Props, { failing, release, more }: Options = {}): Workspace {
+  load(props: Props, { failing, release, more, after }: Options = {}): Workspace {
     const { BareMetalCluster }: typeof today = release
       ? jest.requireActual(join(releaseDirectory(release), "bare-metal"))
       : today;
@@ -64,6 +66,7 @@ export class DryCluster {
       stack.addOverride(`resource.terraform_data.${id}`, { triggers_replace: triggersReplace });
       machine.bindTo(Token.asString(ref(`terraform_data.${id}.id`)));
     }
+    after?.(stack, cluster);
     const json = JSON.parse(Testing.synth(stack, true));
     disconnect(json, failing);
     return this.workspace.load(JSON.stringify(json));

@@ -1,4 +1,5 @@
-import { loadAll, Schema, Type, YAMLException } from "js-yaml";
+import type { Schema } from "js-yaml";
+import { jsYaml } from "../../validation/parsers";
 import type { ParserState } from "./dialect";
 import { readJsonStream } from "./json-stream";
 import { pastedCause } from "./pasted";
@@ -7,6 +8,7 @@ import { TreeBuilder } from "./tree";
 
 /** Takes every tag, and leaves its meaning to the builder. */
 function anyTag(): Schema {
+  const { Schema, Type } = jsYaml();
   const kinds = ["scalar", "sequence", "mapping"] as const;
   return new Schema({ explicit: kinds.map((kind) => new Type("", { kind, multi: true })) } as never);
 }
@@ -23,6 +25,7 @@ function decode(bytes: Buffer, source: Source): string {
 }
 
 function readYaml(text: string, source: Source): YamlDocument[] {
+  const { loadAll, YAMLException } = jsYaml();
   const builder = new TreeBuilder(text, source);
   try {
     loadAll(text.replace(/^---#/gm, "--- #"), null, {

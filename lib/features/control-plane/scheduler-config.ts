@@ -1,6 +1,6 @@
 // With --config, the scheduler ignores --kubeconfig and --profiling. So it gets a copy of the user's file that has both.
 import { posix } from "node:path";
-import { isAlias, isMap, parseDocument } from "yaml";
+import { yaml } from "../../validation/parsers";
 import type { Problems } from "../../validation/problems";
 import { isToken, show } from "../../validation/show";
 import { lastValue } from "../components/flags";
@@ -16,6 +16,7 @@ const KUBECONFIG = `${directoryOf(NAME)}/kubeconfig`;
 function completed(options: StaticPodOptions): string | undefined {
   const text = options.extraFiles?.[posix.normalize(lastValue(options.extraArgs?.config) ?? "")];
   if (text === undefined || isToken(text)) return undefined;
+  const { isAlias, isMap, parseDocument } = yaml();
   // Every scalar stays the text that it was, for the scheduler to read in its own way.
   const document = parseDocument(text.replace(/^\ufeff/, ""), { schema: "failsafe" });
   if (document.errors.length > 0 || !isMap(document.contents) || document.has("<<")) return undefined;

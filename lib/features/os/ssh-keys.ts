@@ -1,5 +1,5 @@
 import { Fn } from "cdktf";
-import { parseKey } from "sshpk";
+import { sshpk } from "../../validation/parsers";
 import type { Problems } from "../../validation/problems";
 import { list, type Rule, text } from "../../validation/rules";
 import { holdsPrivateKey, isToken, show } from "../../validation/show";
@@ -13,7 +13,7 @@ function isWhole(type: string, base64: string): boolean {
   // sshpk does not know keys on security tokens. Their blob has the type, the key and an application's name.
   if (type.startsWith("sk-")) return blob.subarray(4).toString("latin1").startsWith(type) && blob.includes("ssh:");
   try {
-    return parseKey(`${type} ${base64}`, "ssh").toString("ssh").startsWith(`${type} ${base64} `);
+    return sshpk().parseKey(`${type} ${base64}`, "ssh").toString("ssh").startsWith(`${type} ${base64} `);
   } catch {
     return false;
   }

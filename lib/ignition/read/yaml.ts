@@ -1,6 +1,6 @@
-import { Composer, isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, Parser } from "yaml";
-import type { CST, Document, ParsedNode, Scalar as YamlScalar, YAMLMap } from "yaml";
+import type { CST, Document, LineCounter, ParsedNode, Scalar as YamlScalar, YAMLMap } from "yaml";
 import { mapParts } from "../../terraform/text";
+import { yaml } from "../../validation/parsers";
 import { LIMITS } from "../limits";
 import type { Report } from "../report";
 import { Budget, type Entry, type Scalar, type Tree } from "./tree";
@@ -34,12 +34,12 @@ export function lineAt(text: string, offset: number): number {
 
 function parse(text: string, lines: LineCounter, report: Report): Document.Parsed[] {
   const lexemes: string[] = [];
-  for (const lexeme of new Lexer().lex(text)) {
+  for (const lexeme of new (yaml().Lexer)().lex(text)) {
     if (lexemes.push(lexeme) > LIMITS.yamlTokens) {
       report.fail(undefined, `passes the limit of ${LIMITS.yamlTokens} YAML tokens; move content to files with local`);
     }
   }
-  const parser = new Parser(lines.addNewLine);
+  const parser = new (yaml().Parser)(lines.addNewLine);
   const tokens: CST.Token[] = [];
   lines.addNewLine(0);
   for (const lexeme of lexemes) {
@@ -51,7 +51,7 @@ function parse(text: string, lines: LineCounter, report: Report): Document.Parse
   }
   tokens.push(...parser.end());
   // The library's own check for repeated keys takes quadratic time, as does its search for an anchor.
-  return [...new Composer({ schema: "failsafe", uniqueKeys: false }).compose(tokens, true, text.length)];
+  return [...new (yaml().Composer)({ schema: "failsafe", uniqueKeys: false }).compose(tokens, true, text.length)];
 }
 
 /** Whether a block scalar's last line is the last of the text, and has no line break. */
@@ -84,7 +84,7 @@ class TreeBuilder {
   build(node: ParsedNode | null, depth: number): Tree {
     if (node === null) return { kind: "scalar", text: "", style: "plain" };
     const line = this.lines.linePos(node.range[0]).line;
-    if (isAlias(node)) {
+    if (yaml().isAlias(node)) {
       const target = this.anchors.get(node.source);
       if (!target) this.report.fail(line, `*${node.source} names no anchor that ends above it; quote it if it is text`);
       this.budget.spend(target.values, target.bytes, depth, line);
@@ -92,10 +92,10 @@ class TreeBuilder {
     }
     const { values, bytes } = this.budget;
     if (node.anchor) this.anchors.delete(node.anchor);
-    this.budget.spend(1, isScalar(node) ? node.source.length : 0, depth, line);
+    this.budget.spend(1, yaml().isScalar(node) ? node.source.length : 0, depth, line);
     let tree: Tree;
-    if (isMap(node)) tree = { kind: "mapping", line, entries: this.entries(node, depth + 1) };
-    else if (isSeq(node)) tree = { kind: "list", line, items: node.items.map((item) => this.build(item, depth + 1)) };
+    if (yaml().isMap(node)) tree = { kind: "mapping", line, entries: this.entries(node, depth + 1) };
+    else if (yaml().isSeq(node)) tree = { kind: "list", line, items: node.items.map((item) => this.build(item, depth + 1)) };
     else tree = this.scalar(node, line);
     if (node.anchor) {
       this.anchors.set(node.anchor, { tree, values: this.budget.values - values, bytes: this.budget.bytes - bytes });
@@ -141,7 +141,7 @@ export function yamlTree(source: string, report: Report): Tree {
     report.fail(lineAt(source, control), "holds a control character; save the file as UTF-8, or use an escape");
   }
   const text = maskTokens(source);
-  const lines = new LineCounter();
+  const lines = new (yaml().LineCounter)();
   const [document, ...rest] = parse(text, lines, report);
   const error = document?.errors[0];
   if (error) {
@@ -150,7 +150,7 @@ export function yamlTree(source: string, report: Report): Tree {
     const cause = PASTED.find(([pattern]) => pattern.test(text.split("\n", line).at(-1) ?? ""))?.[1];
     report.fail(line, `invalid YAML: ${cause ?? error.message.replace(/: .*/s, "")}`);
   }
-  const ignored = rest.find(({ contents }) => contents !== null && !(isScalar(contents) && contents.source === ""));
+  const ignored = rest.find(({ contents }) => contents !== null && !(yaml().isScalar(contents) && contents.source === ""));
   if (ignored) {
     const where = report.at(lines.linePos(ignored.range[0]).line, "");
     report.warnings.push(`${where}: only the first YAML document is read; make this one a snippet of its own`);

@@ -44,6 +44,9 @@ function revive(stack, value) {
     return (stack.node.tryFindChild(id) ?? new TerraformVariable(stack, id, { type: "string", sensitive: true }))
       .stringValue;
   }
+  if (value.$listVariable) {
+    return new TerraformVariable(stack, value.$listVariable, { type: "list(string)", sensitive: true }).listValue;
+  }
   if (value.$new) return new (exported(value.$new))(...revive(stack, value.args));
   if (value.$call) {
     const [owner, method] = value.$call.split(".");

@@ -6,7 +6,12 @@ import { type Machine, MACHINES } from "../harness/network";
 export const METADATA_ADDRESS = "10.99.3.254";
 /** Serves the names under which nodes call AWS. */
 export const SERVICES_ADDRESS = "10.99.3.1";
-export const SERVICE_HOSTS = ["autoscaling", "ec2", "s3"].map((name) => `${name}.${REGION}.amazonaws.com`);
+/** Under this name STS publishes the keys of an account's tokens. */
+export const issuerHost = (account: "ours" | "another"): string => `${account}.tokens.sts.global.api.aws`;
+export const SERVICE_HOSTS = [
+  ...["autoscaling", "ec2", "s3", "sts"].map((name) => `${name}.${REGION}.amazonaws.com`),
+  ...[issuerHost("ours"), issuerHost("another")],
+];
 export const bucketHost = (bucket: string): string => `${bucket}.s3.${REGION}.amazonaws.com`;
 /** Where connections through the Instance Connect Endpoint come from. */
 export const ENDPOINT_ADDRESS = "10.99.3.2";

@@ -19,6 +19,7 @@ function read(instance: Instance, path: string, roles: Roles): string | null | u
     "meta-data/public-ipv4": instance.publicAddress,
     "meta-data/placement/availability-zone": instance.zone,
     "meta-data/placement/region": REGION,
+    "meta-data/services/domain": "amazonaws.com",
     "meta-data/iam/security-credentials": role,
   };
   return values[path.replace(/\/$/, "")];

@@ -26,6 +26,8 @@ function applies({ Action, Resource, Condition = {} }: Statement, { action, reso
   const holds = (operator: string, wanted: string | readonly string[], value?: string): boolean => {
     if (operator === "StringEquals") return value !== undefined && [wanted].flat().includes(value);
     if (operator === "StringLike") return value !== undefined && like(wanted, value);
+    if (operator === "ForAllValues:StringEquals") return value === undefined || [wanted].flat().includes(value);
+    if (operator === "NumericLessThanEquals") return Number(value) <= Number(wanted);
     throw new Error(`The lab does not know the condition ${operator}.`);
   };
   return (

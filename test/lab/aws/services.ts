@@ -4,6 +4,7 @@ import { issue } from "../harness/hub/certificates";
 import { bucketHost, SERVICE_HOSTS } from "./addresses";
 import type { AutoScaling } from "./auto-scaling";
 import type { Cloud } from "./cloud";
+import { getWebIdentityToken, issuerDocument } from "./issuer";
 import { parametersOf, refusal, type Reply, type Request, serving } from "./message";
 import { type Fields, list } from "./query";
 import { type Access, allows, type Roles } from "./roles";
@@ -31,6 +32,10 @@ function queryAccess(service: string, request: Request, { groups }: AutoScaling)
   const parameters = parametersOf(request);
   const group = groups.get(parameters.get("AutoScalingGroupName") ?? "")?.settings;
   const action = parameters.get("Action") ?? "";
+  if (service === "sts") {
+    const [audience, seconds] = [parameters.get("Audience.member.1") ?? undefined, parameters.get("DurationSeconds") ?? "300"];
+    return { action: `sts:${action}`, resource: "*", context: { "sts:IdentityTokenAudience": audience, "sts:DurationSeconds": seconds } };
+  }
   // The calls that describe take no resource.
   if (!group || action.startsWith("Describe")) return { action: `${service}:${action}`, resource: "*", context: {} };
   const tags = list<Fields>(group.Tags).flatMap(({ Key, Value }) =>
@@ -41,6 +46,7 @@ function queryAccess(service: string, request: Request, { groups }: AutoScaling)
 
 export function createServices(cloud: Cloud, roles: Roles, record: (call: NodeCall) => void): Server {
   async function answer(given: Request): Promise<Reply> {
+    if (given.headers.host?.endsWith(".api.aws")) return issuerDocument(given.headers.host, given.url);
     const [, bucket, service = ""] = /^(?:(.+)\.)?(\w+)\.[\w-]+\.amazonaws\.com$/.exec(given.headers.host ?? "") ?? [];
     const url = bucket ? `/${bucket}${given.url}` : given.url;
     const request = { ...given, url, headers: { ...given.headers, host: "127.0.0.1" } };
@@ -48,9 +54,10 @@ export function createServices(cloud: Cloud, roles: Roles, record: (call: NodeCa
     const session = signer(given, service, roles);
     let reply: Reply;
     if (typeof session === "string") reply = refusal(service, 403, session, "The request is not signed as it must be.");
-    else if (allows(cloud.account, session.role, access)) reply = await cloud.answer(request);
-    else
+    else if (!allows(cloud.account, session.role, access))
       reply = refusal(service, 403, "AccessDenied", `${session.role} may not ${access.action} on ${access.resource}`);
+    else if (access.action === "sts:GetWebIdentityToken") reply = getWebIdentityToken(session, parametersOf(request));
+    else reply = await cloud.answer(request);
     const instance = typeof session === "string" ? undefined : session.instance;
     record({ instance, action: access.action, status: reply.status });
     return reply;

@@ -184,3 +184,12 @@ test("an external etcd is no problem", () => {
 test("a machine's words cannot steer the terminal", () => {
   expect(render(report({ files: "/etc/\x1b[2Jx\n" }), NOW, false)).toContain("/etc/[2Jx");
 });
+
+test("a rotation that is half done is a problem, and one that has ended is none", () => {
+  const withKeys = (trustPrevious: boolean) =>
+    report({ config: { etcd: { etcd: 2379 }, backup: true, keys: { generation: 2, trustPrevious } } });
+  expect(withKeys(true).problems).toEqual([
+    { kind: "rotation", message: expect.stringContaining("key generation 2 is half done"), fix: expect.stringContaining("trustPrevious") },
+  ]);
+  expect(withKeys(false).problems).toEqual([]);
+});

@@ -88,8 +88,11 @@ converge_pods() {
 
   for name in "${etcds[@]}"; do prepare_to_stop "$name"; done
   # With the API server stopped first, its clients have moved on by the time that its etcd restarts.
-  [[ ! $api ]] || await_another_api_server
-  stop_pods ${api:+kube-apiserver} "${others[@]}"
+  # Its clients go with it. Otherwise they restart in place, which spares the kubelet's slow removal of a pod.
+  if [[ $api ]]; then
+    await_another_api_server
+    stop_pods kube-apiserver "${others[@]}"
+  fi
   for name in "${etcds[@]}"; do
     prepare_to_stop "$name"
     install_pod "$name"
@@ -103,7 +106,8 @@ converge_pods() {
   await_pod kube-apiserver
   for name in "${others[@]}"; do install_pod "$name"; done
   # The kubelet then shows the new manifest in the API.
-  for name in "${etcds[@]}"; do api DELETE "/api/v1/namespaces/kube-system/pods/$name-$(<"$STATE/node-name")" &>/dev/null || true; done
+  [[ ! $api ]] || others=()
+  for name in "${etcds[@]}" "${others[@]}"; do api DELETE "/api/v1/namespaces/kube-system/pods/$name-$(<"$STATE/node-name")" &>/dev/null || true; done
   await_pod kube-controller-manager
   await_pod kube-scheduler
 }

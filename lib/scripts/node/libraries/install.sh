@@ -3,6 +3,8 @@
 source "$HERE/images.sh"
 [[ $ROLE != controller ]] || source "$HERE/certificates.sh"
 
+# ctr would ask containerd for them at each call, and print them into a deploy's output.
+export CONTAINERD_SUPPRESS_DEPRECATION_WARNINGS=true
 BUNDLE=${HERE%/base/opt/squall}
 INSTALLED=$STATE/installed
 # The last bundle that became healthy.
@@ -80,9 +82,22 @@ record_metadata_rules() {
   fi
 }
 
+install_base_files() {
+  put_files base
+  install_keys
+  revoke_keys
+  install_hosts
+}
+
 install_base() {
   local units unit
   changed base || return 0
+  # Another machine's name, or another SSH key, restarts nothing.
+  if diff -rq -x hosts -x authorized_keys -x revoked_keys "$BUNDLE/base" "$INSTALLED/base" &>/dev/null; then
+    install_base_files
+    finished base
+    return
+  fi
   record_metadata_rules
   mapfile -t units <"$HERE/units"
   if [[ -f /opt/squall/units ]]; then
@@ -91,10 +106,7 @@ install_base() {
     done </opt/squall/units
   fi
   [[ " ${units[*]} " == *" squall-backup.timer "* ]] || rm -f /var/lib/node-exporter/squall-backup.prom
-  put_files base
-  install_keys
-  revoke_keys
-  install_hosts
+  install_base_files
   systemctl restart systemd-modules-load systemd-sysctl
   [[ ! -f /etc/tmpfiles.d/squall.conf ]] || systemd-tmpfiles --create /etc/tmpfiles.d/squall.conf
   if systemctl is-active --quiet NetworkManager; then systemctl reload NetworkManager; fi

@@ -1,0 +1,1 @@
+exports.after = (stack, cluster) => cluster.addWorkerPool("batch", { count: 1 });
