@@ -5,12 +5,13 @@ import { statePath } from "../test/lab/harness/paths";
 import type { Row } from "./table";
 
 /** Runs one of the measurements of lab/main.ts in a fresh lab. */
-export async function inLab(name: "boot" | "upgrade" | "tunnel" | "surge"): Promise<Row[]> {
+export async function inLab(name: "kubeadm" | "changes" | "keys" | "tunnel" | "surge"): Promise<Row[]> {
   await up(false);
   try {
     const result = statePath("bench.json");
     const command = [process.execPath, "--import", "tsx", join(__dirname, "lab/main.ts"), name, result];
-    const code = await enter(command, { LAB_VERBOSE: process.env.LAB_VERBOSE });
+    const { LAB_VERBOSE, BENCH_ROUNDS } = process.env;
+    const code = await enter(command, { LAB_VERBOSE, BENCH_ROUNDS });
     if (code !== 0) throw new Error(`The ${name} benchmark exited with ${code}.`);
     return JSON.parse(readFileSync(result, "utf8")) as Row[];
   } finally {

@@ -4,7 +4,7 @@ import { inLab } from "./in-lab";
 import { benchMachines } from "./machines";
 import { benchManifests } from "./manifests";
 import { benchRotation } from "./rotation";
-import { benchScale } from "./scale";
+import { benchPlan, benchScale } from "./scale";
 import { benchSnippets } from "./snippets";
 import { benchOptions, benchSynth } from "./synth";
 import { hardware, markdown, misses, type Row, table } from "./table";
@@ -14,9 +14,11 @@ const TARGETS: Record<string, () => Row[] | Promise<Row[]>> = {
   synth: benchSynth,
   options: benchOptions,
   scale: benchScale,
+  plan: benchPlan,
   rotation: benchRotation,
-  boot: () => inLab("boot"),
-  upgrade: () => inLab("upgrade"),
+  kubeadm: () => inLab("kubeadm"),
+  changes: () => inLab("changes"),
+  keys: () => inLab("keys"),
   tunnel: () => inLab("tunnel"),
   surge: () => inLab("surge"),
 };

@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync,
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import ts from "typescript";
+import { PEERS } from "../test/support/build-release";
 import { median } from "./table";
 
 const ROOT = join(__dirname, "..");
@@ -46,6 +47,8 @@ function synth(args: readonly string[]): Synth {
   const started = performance.now();
   const { status, output } = spawnSync(process.execPath, ["--require", app("probe"), ...args], {
     cwd: directory,
+    // For a release, which lies outside of the checkout.
+    env: { ...process.env, NODE_PATH: PEERS },
     stdio: ["ignore", "inherit", "inherit", "pipe"],
   });
   const seconds = (performance.now() - started) / 1000;

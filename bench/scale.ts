@@ -1,6 +1,7 @@
+import { releaseDirectory } from "../test/support/build-release";
 import { Workspace } from "../test/support/terraform";
 import { app, PLATFORMS, type Synth, synthAll } from "./run-app";
-import { ratio, round, type Row } from "./table";
+import { median, ratio, round, type Row } from "./table";
 
 function tenfold(what: string, args: readonly string[], count: number): { rows: Row[]; large: Synth; small: Synth } {
   const sizes = [count, count / 10].map((size) => [...args, String(size)]);
@@ -41,4 +42,18 @@ export function benchScale(): Row[] {
     { what: "Of that, for each machine", value: perMachine / 1000, unit: "kB", detail: shared },
     ratio("Its `terraform plan`", [planSeconds(large), planSeconds(small)], "s", 10),
   ];
+}
+
+/** The first plan of 500 bare-metal machines, against release 0.1.0. */
+export function benchPlan(): Row[] {
+  const stacks = synthAll(
+    [
+      [app("machines"), "500"],
+      [app("machines"), "500", releaseDirectory("0.1.0")],
+    ],
+    1,
+  );
+  const turns = Array.from({ length: Number(process.env.BENCH_ROUNDS || 5) }, () => stacks.map(planSeconds));
+  const of = (index: number): number => median(turns.map((each) => each[index]!));
+  return [ratio("`terraform plan` of 500 bare-metal machines, against 0.1.0", [of(0), of(1)], "s", 0.5)];
 }

@@ -1,6 +1,6 @@
-// Usage: node machines.js COUNT. A bare-metal cluster of so many machines, three of them controllers.
+// Usage: node machines.js COUNT [RELEASE_DIRECTORY]. A bare-metal cluster of so many machines, three of them controllers.
 const { App, TerraformStack } = require("cdktf");
-const { BareMetalCluster } = require("cdktf-squall/bare-metal");
+const { BareMetalCluster } = require(`${process.argv[3] ?? "cdktf-squall"}/bare-metal`);
 
 const machines = Array.from({ length: Number(process.argv[2]) }, (_, index) => ({
   name: `node${index}`,

@@ -12,7 +12,7 @@ export interface KubeadmCluster {
 type Role = "first" | "controller" | "worker";
 
 export const CONFIG = "/etc/kubeadm/node.yaml";
-const CLUSTER_CONFIG = "/etc/kubeadm/cluster.yaml";
+export const CLUSTER_CONFIG = "/etc/kubeadm/cluster.yaml";
 const apiVersion = "kubeadm.k8s.io/v1beta4";
 const ENDPOINT = `${API_HOST}:6443`;
 // The default is under /usr, which is read-only.

@@ -88,8 +88,8 @@ export class Session {
       agent.on("close", () => reject(new Failure(`ssh-agent failed: ${words.trim()}`)));
     });
     for (const key of keys) {
-    const added = await capture("ssh-add", ["-"], { input: key, env: { ...process.env, SSH_AUTH_SOCK: socket } });
-    if (added.status !== 0) throw new Failure(`ssh-add failed: ${added.stderr.trim()}`);
+      const added = await capture("ssh-add", ["-"], { input: key, env: { ...process.env, SSH_AUTH_SOCK: socket } });
+      if (added.status !== 0) throw new Failure(`ssh-add failed: ${added.stderr.trim()}`);
     }
   }
 

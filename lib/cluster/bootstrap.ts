@@ -99,7 +99,11 @@ export class Bootstrap extends Construct {
       trustedCertificates: clusterCa.trusted,
     };
     const boot = (name: string, keys: typeof loginKeys): SharedConfig =>
-      firstBoot(blueprint, name, keys.map(({ publicKeyOpenssh }) => publicKeyOpenssh));
+      firstBoot(
+        blueprint,
+        name,
+        keys.map(({ publicKeyOpenssh }) => publicKeyOpenssh),
+      );
     const original = boot("first-boot", loginKeys.slice(0, 1));
     const newest = loginKeys.length > 1 ? boot("first-boot-newest", loginKeys.slice(-1)) : original;
     const valid = clusterCa.previous ? boot("first-boot-overlap", loginKeys.slice(-2)) : newest;
@@ -146,7 +150,11 @@ export class Bootstrap extends Construct {
   private kubeconfig(id: string, user: Record<string, string>): string {
     const cluster = { server: this.settings.apiEndpoint, "certificate-authority-data": this.caText };
     const config = kubeconfig(this.settings.clusterName, cluster, user);
-    return named(this, id, expression([config], (value) => `yamlencode(${value})`));
+    return named(
+      this,
+      id,
+      expression([config], (value) => `yamlencode(${value})`),
+    );
   }
 
   private useToken(user: string): string {

@@ -63,9 +63,17 @@ class DescribedHome extends PoolHome {
     settings: Settings,
     private readonly field: (path: string) => string,
   ) {
-    super(cluster, { scope: cluster, settings, caCertificate: field("caCertificate"), token: () => secret(field("token")) });
+    super(cluster, {
+      scope: cluster,
+      settings,
+      caCertificate: field("caCertificate"),
+      token: () => secret(field("token")),
+    });
     const precondition = Object.entries(identity(settings)).map(([prop, value]) => ({
-      condition: expression([field("identity"), prop, value], (theirs, key, ours) => `lookup(${theirs}, ${key}, "") == ${ours}`),
+      condition: expression(
+        [field("identity"), prop, value],
+        (theirs, key, ours) => `lookup(${theirs}, ${key}, "") == ${ours}`,
+      ),
       errorMessage: literal(
         `${cluster.node.path}: ${prop} is "${value}" here, but the description has another; give the props of the cluster that it describes.`,
       ),

@@ -39,7 +39,9 @@ export function discoveryDocuments(scope: Construct, id: string, bootstrap: Boot
   const result = nodeFunction(scope, id, RENDER, {
     issuer,
     jwksUri: jwksUri(issuer),
-    publicKeys: validTokenKeys(bootstrap.secrets).map((keys) => tokenSigner(keys).publicKeyPem).join(""),
+    publicKeys: validTokenKeys(bootstrap.secrets)
+      .map((keys) => tokenSigner(keys).publicKeyPem)
+      .join(""),
   });
   return { configuration: result("configuration"), jwks: result("jwks") };
 }

@@ -20,7 +20,11 @@ function credentialPlugin(tokenScript: string): NodeFile {
   return { path: TOKEN_SCRIPT, content };
 }
 
-function login({ settings, token }: Omit<Blueprint, "scope">, role: NodeRole, { tokenScript }: NodePlatform): [object, ...NodeFile[]] {
+function login(
+  { settings, token }: Omit<Blueprint, "scope">,
+  role: NodeRole,
+  { tokenScript }: NodePlatform,
+): [object, ...NodeFile[]] {
   if (settings.join === "identity" && role === "worker") {
     return [{ "client-certificate": JOIN_FILES.certificate, "client-key": JOIN_FILES.key }];
   }

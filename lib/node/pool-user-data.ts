@@ -47,7 +47,10 @@ export class PoolUserData {
     const own = [
       ...containerd,
       ...checkedOptionFiles(scope, settings, { role: "pool-worker", kubelet: node.kubelet, paths }),
-      identityFile("pool-worker", { ...node, nodeLabels: { ...node.nodeLabels, "squall/pool": pool, ...keyLabel(settings) } }),
+      identityFile("pool-worker", {
+        ...node,
+        nodeLabels: { ...node.nodeLabels, "squall/pool": pool, ...keyLabel(settings) },
+      }),
     ];
     return renderUserData(scope, id, {
       os: settings.os,

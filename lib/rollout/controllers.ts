@@ -65,7 +65,12 @@ export interface ControllerSteps {
 }
 
 /** API servers of a live cluster begin to verify kubelets only once `after` has given every kubelet its certificate. */
-export function verifyKubeletSteps(scope: Construct, settings: Settings, members: readonly Member[], after: Steps): DataResource {
+export function verifyKubeletSteps(
+  scope: Construct,
+  settings: Settings,
+  members: readonly Member[],
+  after: Steps,
+): DataResource {
   const words = ["verify-kubelets", String(settings.timeouts.readySeconds)];
   const provisioners = members.flatMap(({ host, bundle }) => runScript(host, bundle, "converge", ...words));
   const triggers = shortHash(members.map(({ host }) => host.machine.id));
@@ -90,10 +95,7 @@ export function controllerSteps(
   };
   const on = (member: Member, id: string, after: Steps, script: string, ...words: string[]): DataResource =>
     step(member.host, id, {
-      provisioners: [
-        ...prelude(member, id),
-        ...runScript(member.host, member.bundle, script, ...words),
-      ],
+      provisioners: [...prelude(member, id), ...runScript(member.host, member.bundle, script, ...words)],
       triggers: id === "prepare" ? member.host.machine.id : member.triggers,
       after,
     });
@@ -109,12 +111,17 @@ export function controllerSteps(
     : [twice(scope, "init", { provisioners: initProvisioners(all), after: staged }, say(PHASES.init)).done];
   const restore =
     etcd.restore &&
-    twice(scope, "restore", {
-      provisioners: restoreProvisioners(scope, etcd.restore, all),
-      triggers: { restore: restored },
-      after: created,
-      timed: true,
-    }, say(PHASES.restore)).done;
+    twice(
+      scope,
+      "restore",
+      {
+        provisioners: restoreProvisioners(scope, etcd.restore, all),
+        triggers: { restore: restored },
+        after: created,
+        timed: true,
+      },
+      say(PHASES.restore),
+    ).done;
   const founded = restore ? [restore] : created;
   const prepared = members.map((member) => on(member, "prepare", founded, "prepare"));
   // All at once: etcd adds no member while another is missing, so two lost ones must both be removed first.

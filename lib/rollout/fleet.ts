@@ -20,7 +20,10 @@ export interface KeyedBlueprint extends Blueprint<Settings> {
 /** A cloud may put its copy of an old login key back at boot, so old ones are revoked rather than deleted. */
 function loginFiles({ settings, secrets }: KeyedBlueprint): NodeFile[] {
   const keys = secrets.loginKeys.map(({ publicKeyOpenssh }) => Fn.trimspace(publicKeyOpenssh));
-  const authorized = [...settings.sshAuthorizedKeys, ...keys.slice(1).slice(settings.certificates.trustPrevious ? -2 : -1)];
+  const authorized = [
+    ...settings.sshAuthorizedKeys,
+    ...keys.slice(1).slice(settings.certificates.trustPrevious ? -2 : -1),
+  ];
   const revoked = keys.slice(0, secrets.loginKeys.indexOf(secrets.loginKey));
   return [
     textFile(`${SCRIPT_DIRECTORY}/authorized_keys`, authorized),

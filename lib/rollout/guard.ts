@@ -57,7 +57,10 @@ export function allUnchanged(
   const values = named(scope, `${id}-values`, expression([texts], String));
   const value = expression([values], (all) => `${all}[each.key]`);
   const prop = expression([], () => "each.key");
-  return unchanged(scope, id, value, message(prop, value), { remember, forEach: TerraformIterator.fromList(Object.keys(props)) });
+  return unchanged(scope, id, value, message(prop, value), {
+    remember,
+    forEach: TerraformIterator.fromList(Object.keys(props)),
+  });
 }
 
 /** The slot of the other parity keeps the last value of that parity. */
@@ -81,7 +84,13 @@ export function byOne(scope: Construct, id: string, value: number, message: stri
 }
 
 /** The same for a number that a cluster had before it had this guard. `first` is a token for that value. */
-export function byOneFrom(scope: Construct, id: string, { value, first }: { value: number; first: string }, message: string, options: Options): DataResource {
+export function byOneFrom(
+  scope: Construct,
+  id: string,
+  { value, first }: { value: number; first: string },
+  message: string,
+  options: Options,
+): DataResource {
   const condition = `\${contains([${value}, ${value - 1}], self.${otherSlot(value)})}`;
   const input = value % 2 === 0 ? { even: value, odd: first } : { even: first, odd: value };
   return guard(scope, id, { ...options, input }, { ignore: [otherSlot(value)], condition, message: literal(message) });

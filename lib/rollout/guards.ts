@@ -34,7 +34,8 @@ function fixedProps(settings: Settings): Record<string, string> {
 /** Each generation of a CA has a guard, so the `previous` of a user's own must be the one that the cluster has. */
 function authorityGuards(scope: Construct, { secrets }: KeyedBlueprint): ITerraformDependable[] {
   const guard = ({ name, node, privateKey }: Authority): { guard: DataResource; key: string } => {
-    const key = new DataTlsPublicKey(scope, `${node.id}-public-key`, { privateKeyPem: privateKey }).publicKeyFingerprintSha256;
+    const key = new DataTlsPublicKey(scope, `${node.id}-public-key`, { privateKeyPem: privateKey })
+      .publicKeyFingerprintSha256;
     const message =
       `The key of the ${name} CA cannot change on a live cluster: its nodes trust the old one. Put it back. To replace it, ` +
       `raise certificates.keyGeneration with trustPrevious: true, and give the old CA as \`previous\` if it is your own. ${BRING_BACK}`;
@@ -47,18 +48,24 @@ function authorityGuards(scope: Construct, { secrets }: KeyedBlueprint): ITerraf
       condition: expression([now.key, before.key], (one, other) => `${one} != ${other}`),
       errorMessage: `certificates.${ca.name}Ca has the key of its \`previous\`, which a rotation would leave valid. Give it a new key.`,
     };
-    const differs = ca.isOwn ? [new DataResource(scope, `${ca.name}-ca-differs`, { lifecycle: { precondition: [precondition] } })] : [];
+    const differs = ca.isOwn
+      ? [new DataResource(scope, `${ca.name}-ca-differs`, { lifecycle: { precondition: [precondition] } })]
+      : [];
     return [now.guard, before.guard, ...differs];
   });
 }
 
 /** Refuses what a live cluster cannot take. The rollout starts after `guards`. `firstPhase` is a token for `rotationPhase` at the first deploy. */
-export function guardProps(scope: Construct, blueprint: KeyedBlueprint): { guards: ITerraformDependable[]; firstPhase: string } {
+export function guardProps(
+  scope: Construct,
+  blueprint: KeyedBlueprint,
+): { guards: ITerraformDependable[]; firstPhase: string } {
   const fixed = allUnchanged(
     scope,
     "fixed",
     fixedProps(blueprint.settings),
-    (prop, value) => `${prop} cannot change from "${OLD_VALUE}" to "${value}" on a live cluster. ${ELSE} ${START_AFRESH}`,
+    (prop, value) =>
+      `${prop} cannot change from "${OLD_VALUE}" to "${value}" on a live cluster. ${ELSE} ${START_AFRESH}`,
     { phase: rotationPhase(blueprint.settings) },
   );
   const firstPhase = expression([], () => `try(${addressOf(fixed)}["clusterName"].input.phase, 0)`);

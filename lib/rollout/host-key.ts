@@ -43,7 +43,9 @@ export class HostKey {
   constructor(host: Construct, { shared, name, generation, revision }: HostKeyProps) {
     this.first = newKey(host, "host-key");
     if (revision) this.first.lifecycle = { replaceTriggeredBy: [addressOf(revision)] };
-    const later = [generation, generation - 1].filter((each) => each > 0).map((each) => newKey(host, `host-key-${each}`));
+    const later = [generation, generation - 1]
+      .filter((each) => each > 0)
+      .map((each) => newKey(host, `host-key-${each}`));
     this.resources = [this.first, ...later];
     const record = revision ? undefined : FirstGenerations.of(shared);
     if (record && generation > 0) record.generations[name] = generation;

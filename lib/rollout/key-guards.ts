@@ -53,7 +53,13 @@ export function guardKeys(scope: Construct, { secrets, settings }: KeyedBlueprin
       what: "the key that signs service accounts' tokens",
     },
     ...(rsaTokenKey
-      ? [{ id: ofGeneration("rsa-token", keyGeneration - age), value: rsaTokenKey.privateKeyPem, what: "the RSA key that signs tokens" }]
+      ? [
+          {
+            id: ofGeneration("rsa-token", keyGeneration - age),
+            value: rsaTokenKey.privateKeyPem,
+            what: "the RSA key that signs tokens",
+          },
+        ]
       : []),
   ]);
   const keys = [

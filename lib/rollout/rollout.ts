@@ -164,7 +164,8 @@ export class Rollout {
     const installed = task("core", addonTask(settings, "core", core), [...controlPlane, ...props.api]);
     const awaited = { settings, balancer, controllers: reachable.map(({ name }) => name) };
     const api = settings.waitForReady && balancer ? [task("api", balancerTask(awaited), [installed.done]).done] : [];
-    const optional = (name: Phase, work?: Task): DataResource[] => (work ? [task(name, work, [installed.done]).done] : []);
+    const optional = (name: Phase, work?: Task): DataResource[] =>
+      work ? [task(name, work, [installed.done]).done] : [];
     const admitting = [...optional("keys", keysTask(settings)), ...optional("joiners", this.joinersTask(settings))];
     this.beforeWorkers = [installed.first, ...api, ...admitting];
     this.readyForWorkers = [installed.done, ...api, ...admitting];
@@ -183,15 +184,20 @@ export class Rollout {
     let workersDone = members.done;
     if (settings.waitForReady) {
       this.changes.push(
-        ...[...new Set([...verified, steps.retired, ...controlPlane]), installed.done, ...admitting, members.done, added.done].map(
-          (each) => each.id,
-        ),
+        ...[
+          ...new Set([...verified, steps.retired, ...controlPlane]),
+          installed.done,
+          ...admitting,
+          members.done,
+          added.done,
+        ].map((each) => each.id),
       );
       const ready = readyTask(awaited, this.lazyJson("pool-list", this.pools));
       const triggers = { ...ready.triggers, changes: this.lazyJson("changes", this.changes) };
       workersDone = task("ready", { ...ready, triggers }, [...controlPlane, added.done]).done;
     }
-    if (settings.verifyKubelets) workersDone = verifyKubeletSteps(scope, settings, steps.members, [workersDone, added.done]);
+    if (settings.verifyKubelets)
+      workersDone = verifyKubeletSteps(scope, settings, steps.members, [workersDone, added.done]);
     guardRotation(guards, settings, { steps, facts: roster.facts, first: fixed.firstPhase, finished: [workersDone] });
     guardProgress(guards, settings, { controlPlane, workers: [workersDone] });
     guardSkew(guards, settings.kubernetesVersion, this.poolVersions, [workersDone]);

@@ -61,7 +61,12 @@ function checkUnreachable({ unreachableControllers: given, platform }: Settings,
 }
 
 export const DEPLOY: Feature<DeployProps, Settings> = {
-  rules: { waitForReady: flag, deletionProtection: flag, unreachableControllers: known(list(known(lowerCase))), workerConcurrency: known(integer(1, 1000)) },
+  rules: {
+    waitForReady: flag,
+    deletionProtection: flag,
+    unreachableControllers: known(list(known(lowerCase))),
+    workerConcurrency: known(integer(1, 1000)),
+  },
   defaults: DEFAULTS,
   derive: ({ unreachableControllers: given, platform }) => {
     const names = controllerNames(platform);

@@ -38,7 +38,13 @@ export function delay(waiting: DataResource, others: readonly ITerraformDependab
  * Uploads files and runs one of them as root. `command` is a relative path and plain words. A machine that has succeeded
  * with the id `once` does nothing.
  */
-export function run(host: Host, name: string, payloads: readonly Lines[], command: string, once?: string): Provisioners {
+export function run(
+  host: Host,
+  name: string,
+  payloads: readonly Lines[],
+  command: string,
+  once?: string,
+): Provisioners {
   const words = [...(once ? ["--once", once] : []), host.name, command].join(" ");
   const destination = `${UPLOAD_DIRECTORY}/${name}`;
   return host.connect(name, (connection) => [

@@ -43,7 +43,11 @@ export class Summary extends Construct {
   private readonly record: DataResource;
   private readonly clusterName: string;
 
-  constructor(scope: Construct, id: string, { clusterName, kubernetesVersion, encryptionKeyGeneration, certificates }: Settings) {
+  constructor(
+    scope: Construct,
+    id: string,
+    { clusterName, kubernetesVersion, encryptionKeyGeneration, certificates }: Settings,
+  ) {
     super(scope, id);
     this.clusterName = clusterName;
     // Terraform shows an entry of this name even when it is unchanged.
@@ -107,7 +111,11 @@ export class Summary extends Construct {
     const provisioners = say(
       `Cluster ${this.clusterName} is deployed. For a kubeconfig, run: npx squall kubeconfig --cluster ${this.clusterName} --merge`,
     );
-    const done = milestone(this, "done", { triggersReplace: this.record.id as never, dependsOn: [...end], provisioners });
+    const done = milestone(this, "done", {
+      triggersReplace: this.record.id as never,
+      dependsOn: [...end],
+      provisioners,
+    });
     warnUnless(
       done,
       expression([done, this.record].map(isPending), (unfinished, isNew) => `!${unfinished} || ${isNew}`),

@@ -39,7 +39,13 @@ export class TaskSteps {
     const work = (once: string): Provisioners =>
       run(controller, id, [{ lines: this.files.asString }], task.script, repeats ? undefined : once);
     const props = { triggers: this.trigger.asString, after };
-    ({ first: this.first, done: this.done } = twiceIfUnfinished(scope, id, props, announce(controller, PHASES[id]), work));
+    ({ first: this.first, done: this.done } = twiceIfUnfinished(
+      scope,
+      id,
+      props,
+      announce(controller, PHASES[id]),
+      work,
+    ));
     this.set(task);
   }
 

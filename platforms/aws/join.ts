@@ -29,7 +29,12 @@ export function checkJoin({ join, identityIssuer }: AwsClusterProps, problems: P
 }
 
 /** Lets a pool's workers get tokens for this cluster, and for nothing else. */
-export function allowJoining(scope: Construct, settings: Settings, role: IamRole, provider: AwsClusterProps["provider"]): IamRolePolicy {
+export function allowJoining(
+  scope: Construct,
+  settings: Settings,
+  role: IamRole,
+  provider: AwsClusterProps["provider"],
+): IamRolePolicy {
   const Condition = {
     "ForAllValues:StringEquals": { "sts:IdentityTokenAudience": joinAudience(settings) },
     NumericLessThanEquals: { "sts:DurationSeconds": "300" },

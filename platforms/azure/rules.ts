@@ -177,7 +177,10 @@ export function checkCluster(props: AzureClusterProps, problems: Problems): void
     problems.add("dnsZoneGroup", "is missing; give the resource group of the DNS zone, or set manageDns to false");
   }
   if (props.join === "identity") {
-    problems.add("join", `is "identity", but Azure's tokens name a scale set and not its machines, so pools need the bootstrap token; leave it out`);
+    problems.add(
+      "join",
+      `is "identity", but Azure's tokens name a scale set and not its machines, so pools need the bootstrap token; leave it out`,
+    );
   }
   if (!manageDns && dnsZoneGroup !== undefined) {
     problems.add("dnsZoneGroup", `is ${show(dnsZoneGroup)}, but manageDns is false; leave out one of them`);

@@ -17,5 +17,7 @@ export function machinesOf(projectId: string): NonNullable<Platform["nodeIssuer"
 
 /** With `join: "identity"`, who vouches for a pool's workers. */
 export function nodeIssuer(scope: Construct, { join, provider }: GoogleCloudClusterProps): Platform["nodeIssuer"] {
-  return join === "identity" ? machinesOf(new DataGoogleProject(scope, "join-project", { provider }).projectId) : undefined;
+  return join === "identity"
+    ? machinesOf(new DataGoogleProject(scope, "join-project", { provider }).projectId)
+    : undefined;
 }

@@ -142,19 +142,34 @@ export function hubFile(name: string, content: string): string {
  * Asks for a certificate as the user of those options of kubectl. Gives the API's refusal, or what has become of the
  * request after the approvers' time.
  */
-export async function askForCertificate(login: readonly string[], node: string, servingNames?: string): Promise<string> {
+export async function askForCertificate(
+  login: readonly string[],
+  node: string,
+  servingNames?: string,
+): Promise<string> {
   const name = `asked-${randomUUID()}`;
   const make = "openssl req -new -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout /dev/null -subj".split(" ");
   const names = servingNames ? ["-addext", `subjectAltName=${servingNames}`] : [];
   const request = btoa((await lab.run([...make, `/O=system:nodes/CN=system:node:${node}`, ...names])).stdout);
-  const [signer, usage] = servingNames ? ["kubelet-serving", "server auth"] : ["kube-apiserver-client-kubelet", "client auth"];
+  const [signer, usage] = servingNames
+    ? ["kubelet-serving", "server auth"]
+    : ["kube-apiserver-client-kubelet", "client auth"];
   const spec = { request, signerName: `kubernetes.io/${signer}`, usages: ["digital signature", usage] };
   const { server } = parse(lab.outputs().kubeconfig!).clusters[0].cluster;
   const { code, output } = await lab.kubectl(
-    [...login, `--server=${server}`, "--insecure-skip-tls-verify", "create", "--filename=-", "--raw=/apis/certificates.k8s.io/v1/certificatesigningrequests"],
+    [
+      ...login,
+      `--server=${server}`,
+      "--insecure-skip-tls-verify",
+      "create",
+      "--filename=-",
+      "--raw=/apis/certificates.k8s.io/v1/certificatesigningrequests",
+    ],
     { kubeconfig: "", mayFail: true, input: JSON.stringify({ metadata: { name }, spec }) },
   );
   if (code !== 0) return /Unauthorized|Forbidden/.exec(output)?.[0] ?? output;
-  const waited = await lab.kubectl(`wait csr/${name} --for=jsonpath={.status.certificate} --timeout=8s`, { mayFail: true });
+  const waited = await lab.kubectl(`wait csr/${name} --for=jsonpath={.status.certificate} --timeout=8s`, {
+    mayFail: true,
+  });
   return waited.code === 0 ? "issued" : "pending";
 }

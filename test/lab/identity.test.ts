@@ -36,7 +36,8 @@ async function workerOf(pool: string): Promise<string> {
 /** As its kubelet gets it. */
 async function tokenOf(instance: string): Promise<string> {
   const node = await aws.nodeOf(instance);
-  return JSON.parse(await node.output(`eval "$(jq -r '.users[0].user.exec | [.command] + .args | @sh' ${KUBECONFIG})"`)).status.token;
+  return JSON.parse(await node.output(`eval "$(jq -r '.users[0].user.exec | [.command] + .args | @sh' ${KUBECONFIG})"`))
+    .status.token;
 }
 
 const claimsOf = (token: string) => JSON.parse(Buffer.from(token.split(".")[1]!, "base64url").toString());
@@ -70,7 +71,9 @@ test("one deploy moves the cluster over, and deletes the token", async () => {
   expect((await lab.nodesReady(3, 0)).map(({ metadata }) => metadata!.name)).toContain(worker);
   expect(await userDataOf(worker)).not.toMatch(/\b[a-z0-9]{6}\.[a-z0-9]{16}\b|PRIVATE/);
   expect(await ask(bootstrapToken, "i-anybody")).toBe("Unauthorized");
-  expect((await lab.kubectl("get secrets -A --field-selector=type=bootstrap.kubernetes.io/token -oname")).stdout).toBe("");
+  expect((await lab.kubectl("get secrets -A --field-selector=type=bootstrap.kubernetes.io/token -oname")).stdout).toBe(
+    "",
+  );
   expect(readFileSync(lab.statePath("app/terraform.lab.tfstate"), "utf8")).not.toContain('"random_password"');
 });
 
@@ -80,8 +83,14 @@ test("a worker gets a certificate for its own name alone, and one of another acc
   expect(await ask(token, worker)).toBe("issued");
   expect(await ask(token, other)).toBe("pending");
   expect(await ask(signToken(issuerHost("another"), claimsOf(token)), worker)).toBe("Unauthorized");
-  const forOthers = await (await aws.nodeOf(worker)).exec("bash /opt/squall/token.sh https://example.com", { mayFail: true });
-  expect([forOthers.code, forOthers.stdout, forOthers.output]).toEqual([1, "", expect.stringContaining("AccessDenied")]);
+  const forOthers = await (
+    await aws.nodeOf(worker)
+  ).exec("bash /opt/squall/token.sh https://example.com", { mayFail: true });
+  expect([forOthers.code, forOthers.stdout, forOthers.output]).toEqual([
+    1,
+    "",
+    expect.stringContaining("AccessDenied"),
+  ]);
 });
 
 test("a worker of a removed pool gets no certificate", async () => {

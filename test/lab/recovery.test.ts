@@ -7,8 +7,15 @@ import { etcdctl, launch, refused, secretValue, TIMEOUTS, visit, webPod, webServ
 import * as lab from "./harness";
 
 const STORE = `http://${lab.HUB.ipv4}:5000`;
-const S3 = { bucket: "backups", region: "us-east-1", endpoint: STORE, accessKeyId: "lab", secretAccessKey: lab.variable("s3") };
-const s3 = (...args: string[]) => lab.run(["curl", "-fsS", "--aws-sigv4", "aws:amz:us-east-1:s3", "-u", "lab:s3-secret", ...args]);
+const S3 = {
+  bucket: "backups",
+  region: "us-east-1",
+  endpoint: STORE,
+  accessKeyId: "lab",
+  secretAccessKey: lab.variable("s3"),
+};
+const s3 = (...args: string[]) =>
+  lab.run(["curl", "-fsS", "--aws-sigv4", "aws:amz:us-east-1:s3", "-u", "lab:s3-secret", ...args]);
 const inBucket = async () => (await s3(`${STORE}/backups?list-type=2`)).stdout.match(/(?<=<Key>lab\/)[^<]+/g) ?? [];
 const sh = async (script: string) => (await lab.run(["bash", "-euc", script], { cwd: lab.statePath() })).stdout;
 
@@ -19,7 +26,12 @@ function fromManual(words: string): string {
 }
 
 function spec(props: object, restore?: object, keys = "[]"): lab.Spec {
-  const backup = { schedule: "yearly", keep: 1, s3: S3, recoveryKey: readFileSync(lab.statePath("recovery.pub"), "utf8") };
+  const backup = {
+    schedule: "yearly",
+    keep: 1,
+    s3: S3,
+    recoveryKey: readFileSync(lab.statePath("recovery.pub"), "utf8"),
+  };
   return {
     props: { workers: ["w1"], networking: "flannel", timeouts: TIMEOUTS, etcd: { backup, restore }, ...props },
     variables: { s3: "s3-secret", keys },
@@ -59,12 +71,20 @@ test("a new cluster refuses a wrong key before any data changes", async () => {
 test("with the right keys it reads its Secrets and works, and then needs them no more", async () => {
   await lab.deploy(spec({}, RESTORE, keys));
   expect(await secretValue("plans")).toBe("attack-at-dawn");
-  await launch(webPod("one", { nodeName: "c1.lab.test" }), webPod("two", { nodeName: "w1.lab.test" }), webService("two"));
+  await launch(
+    webPod("one", { nodeName: "c1.lab.test" }),
+    webPod("two", { nodeName: "w1.lab.test" }),
+    webService("two"),
+  );
   expect(await visit("one", "http://two.default.svc.cluster.local")).toBe("two");
 
   await lab.deploy(spec({}));
-  expect(await lab.node("c1").output("cat /etc/kubernetes/kube-apiserver/encryption.json")).not.toContain(JSON.parse(keys)[1]);
-  expect(await etcdctl("c1", "get /registry/secrets/default/plans --print-value-only")).toMatch(/^k8s:enc:secretbox:v1:key-0:/);
+  expect(await lab.node("c1").output("cat /etc/kubernetes/kube-apiserver/encryption.json")).not.toContain(
+    JSON.parse(keys)[1],
+  );
+  expect(await etcdctl("c1", "get /registry/secrets/default/plans --print-value-only")).toMatch(
+    /^k8s:enc:secretbox:v1:key-0:/,
+  );
   expect(await secretValue("plans")).toBe("attack-at-dawn");
   await lab.nodesReady(2);
 });

@@ -4,7 +4,24 @@ import { join } from "node:path";
 import type { Node, Pod } from "kubernetes-types/core/v1";
 import { parse } from "yaml";
 import { kubernetesBin } from "../support/tools";
-import { apiStatus, flat, hubFile, inState, launch, membership, processes, refused, restarted, secretValue, seeded, TIMEOUTS, visit, webPod, webService, whileWriting } from "./checks";
+import {
+  apiStatus,
+  flat,
+  hubFile,
+  inState,
+  launch,
+  membership,
+  processes,
+  refused,
+  restarted,
+  secretValue,
+  seeded,
+  TIMEOUTS,
+  visit,
+  webPod,
+  webService,
+  whileWriting,
+} from "./checks";
 import * as lab from "./harness";
 
 const deploy = async (spec: lab.Spec) => flat((await lab.deploy(spec, { direct: true })).output);
@@ -28,7 +45,15 @@ describe("Squall's own CAs", () => {
   const ENDED = { keyGeneration: 1 };
   let controllers: unknown[] = THREE;
   const spec = (certificates: object): lab.Spec => ({
-    props: { controllers, workers: ["w1"], networking: "flannel", join: "identity", verifyKubelets: true, timeouts: TIMEOUTS, certificates },
+    props: {
+      controllers,
+      workers: ["w1"],
+      networking: "flannel",
+      join: "identity",
+      verifyKubelets: true,
+      timeouts: TIMEOUTS,
+      certificates,
+    },
     pools: { batch: { nodes: ["p1"] } },
   });
   const old = { kubeconfig: "", logins: {} as Record<string, string[]>, loginKey: "", ca: "" };
@@ -42,10 +67,17 @@ describe("Squall's own CAs", () => {
       nodeName: "c2.lab.test",
       hostNetwork: true,
       terminationGracePeriodSeconds: 0,
-      containers: [{ name: "proxy", image: "registry.k8s.io/caller:1", command: ["/kubectl", "proxy", "--address=0.0.0.0", "--accept-hosts=.*"] }],
+      containers: [
+        {
+          name: "proxy",
+          image: "registry.k8s.io/caller:1",
+          command: ["/kubectl", "proxy", "--address=0.0.0.0", "--accept-hosts=.*"],
+        },
+      ],
     },
   };
-  const callerWorks = () => lab.until("the pod to reach the API", () => lab.run(["curl", "-fsS", "http://c2.lab.test:8001/apis"]), 10);
+  const callerWorks = () =>
+    lab.until("the pod to reach the API", () => lab.run(["curl", "-fsS", "http://c2.lab.test:8001/apis"]), 10);
   const poolWorker = async () => (await lab.get<Node>("node p1")).metadata!.uid;
 
   async function killedAt(wanted: lab.Spec, purpose: string, points: RegExp[]) {
@@ -67,7 +99,12 @@ describe("Squall's own CAs", () => {
     await lab.nodesReady(5);
     await launch(caller);
     const annotations = { "kubernetes.io/service-account.name": "default" };
-    await lab.apply({ apiVersion: "v1", kind: "Secret", type: "kubernetes.io/service-account-token", metadata: { name: "robot", annotations } });
+    await lab.apply({
+      apiVersion: "v1",
+      kind: "Secret",
+      type: "kubernetes.io/service-account-token",
+      metadata: { name: "robot", annotations },
+    });
     await lab.kubectl("create secret generic plans --from-literal=value=attack-at-dawn");
     await callerWorks();
 
@@ -90,19 +127,34 @@ describe("Squall's own CAs", () => {
   test("the first deploy, killed twice, brings new keys, and the old ones still work", async () => {
     const [{ id }, worker] = [await membership("c1"), await poolWorker()];
     for (const name of THREE) await lab.node(name).exec("touch /var/same-machine");
-    const output = await whileWriting(5, async () => {
-      await killedAt(spec(OVERLAP), "trust", [/c1: starting etcd/, /c2: starting kube-apiserver/, /c2: starting the kubelet/]);
-      expect(await refused(lab.plan, spec(ENDED))).toContain("A rotation takes two deploys");
-      await killedAt(spec(OVERLAP), "sign", [/c1_new-key_\S+ Creating/, /c2_new-key_\S+ Creating/, /restarting the pods/, /w1: draining/]);
-      return deploy(spec(OVERLAP));
-    }, old.kubeconfig);
+    const output = await whileWriting(
+      5,
+      async () => {
+        await killedAt(spec(OVERLAP), "trust", [
+          /c1: starting etcd/,
+          /c2: starting kube-apiserver/,
+          /c2: starting the kubelet/,
+        ]);
+        expect(await refused(lab.plan, spec(ENDED))).toContain("A rotation takes two deploys");
+        await killedAt(spec(OVERLAP), "sign", [
+          /c1_new-key_\S+ Creating/,
+          /c2_new-key_\S+ Creating/,
+          /restarting the pods/,
+          /w1: draining/,
+        ]);
+        return deploy(spec(OVERLAP));
+      },
+      old.kubeconfig,
+    );
     expect(output).not.toContain("was built with other");
     expect(await membership("c1")).toEqual({ id, voters: THREE });
     for (const name of THREE) await lab.node(name).exec("test -e /var/same-machine");
     await lab.nodesReady(5);
     expect(await poolWorker()).not.toBe(worker);
-    for (const name of ["w1", "p1"]) expect(await lab.node(name).output("cat /etc/kubernetes/ca.crt")).not.toContain(old.ca);
-    for (const name of ["admin", "kubelet", "service account"]) expect(await apiStatus("/api", ...old.logins[name]!)).toBe(200);
+    for (const name of ["w1", "p1"])
+      expect(await lab.node(name).output("cat /etc/kubernetes/ca.crt")).not.toContain(old.ca);
+    for (const name of ["admin", "kubelet", "service account"])
+      expect(await apiStatus("/api", ...old.logins[name]!)).toBe(200);
     await callerWorks();
     expect((await lab.get<Pod>("pod caller")).status!.containerStatuses![0]!.restartCount).toBe(0);
     await podsWork();
@@ -138,7 +190,11 @@ describe("Squall's own CAs", () => {
     await launch(caller);
     const [worker, before] = [await poolWorker(), await processes("w1")];
     await whileWriting(5, async () => {
-      await killedAt(spec(ENDED), "end", [/c1: starting etcd/, /c2: starting kube-apiserver/, /c3: starting kube-scheduler/]);
+      await killedAt(spec(ENDED), "end", [
+        /c1: starting etcd/,
+        /c2: starting kube-apiserver/,
+        /c3: starting kube-scheduler/,
+      ]);
       await deploy(spec(ENDED));
     });
     expect(await poolWorker()).toBe(worker);
@@ -172,12 +228,21 @@ describe("a CA of the user's", () => {
   async function authority(name: string) {
     const [key, crt] = [lab.statePath(`${name}.key`), lab.statePath(`${name}.crt`)];
     const request = `openssl req -x509 -newkey rsa:2048 -nodes -subj /O=Example/CN=Kubernetes -days 900 -keyout ${key} -out ${crt}`;
-    await lab.run([...request.split(" "), "-addext", "basicConstraints=critical,CA:TRUE", "-addext", "keyUsage=keyCertSign"]);
+    await lab.run([
+      ...request.split(" "),
+      "-addext",
+      "basicConstraints=critical,CA:TRUE",
+      "-addext",
+      "keyUsage=keyCertSign",
+    ]);
     variables[name] = readFileSync(key, "utf8");
     return { certificate: readFileSync(crt, "utf8"), privateKey: lab.variable(name) };
   }
   const variables: Record<string, string> = {};
-  const spec = (certificates: object): lab.Spec => ({ props: { os: "flatcar", workers: ["w1"], timeouts: TIMEOUTS, certificates }, variables });
+  const spec = (certificates: object): lab.Spec => ({
+    props: { os: "flatcar", workers: ["w1"], timeouts: TIMEOUTS, certificates },
+    variables,
+  });
 
   test("is rotated too, on Flatcar", async () => {
     await lab.reset();

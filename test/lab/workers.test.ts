@@ -19,14 +19,20 @@ async function loginOf(node: string, files: string): Promise<string[]> {
 test("an upgrade reaches workerConcurrency, and never passes it", async () => {
   await deploy({});
   // A budget holds each drain for its ten seconds.
-  const pods = FOUR.map((name) => ({ ...webPod(name, { nodeName: `${name}.lab.test` }), metadata: { name, labels: { app: "held" } } }));
+  const pods = FOUR.map((name) => ({
+    ...webPod(name, { nodeName: `${name}.lab.test` }),
+    metadata: { name, labels: { app: "held" } },
+  }));
   const spec = { minAvailable: 4, selector: { matchLabels: { app: "held" } } };
   await launch(...pods, { apiVersion: "policy/v1", kind: "PodDisruptionBudget", metadata: { name: "held" }, spec });
   let events: Promise<lab.Result> | undefined;
   props = { ...props, kubernetesVersion: "v1.34.3", workerConcurrency: 2 };
   // A watch sees every change, however brief. The API server has restarted by then.
   const onOutput = (output: string) =>
-    void (/Installing RBAC/.test(output) && (events ??= lab.kubectl(["get", "--raw", "/api/v1/nodes?watch=true&timeoutSeconds=60"])));
+    void (
+      /Installing RBAC/.test(output) &&
+      (events ??= lab.kubectl(["get", "--raw", "/api/v1/nodes?watch=true&timeoutSeconds=60"]))
+    );
   await lab.deploy({ props }, { direct: true, onOutput });
 
   const [down, drained, counts] = [new Set<string>(), new Set<string>(), [] as number[]];
@@ -46,7 +52,8 @@ test("verifyKubelets is turned on in one deploy, and logs work throughout", asyn
     for (; isDeploying; await sleep(500)) {
       const { stdout } = await lab.kubectl("logs w2 --request-timeout=5s", { mayFail: true });
       // The only API server restarts, which is no failure of logs.
-      const isAway = !stdout && (await lab.kubectl("get --raw /readyz --request-timeout=2s", { mayFail: true })).code !== 0;
+      const isAway =
+        !stdout && (await lab.kubectl("get --raw /readyz --request-timeout=2s", { mayFail: true })).code !== 0;
       longest = Math.max(longest, isAway ? 0 : Date.now() - last);
       if (stdout === "started\n" || isAway) last = Date.now();
     }
@@ -65,14 +72,18 @@ test("a kubelet gets a serving certificate for its own name and addresses alone"
   const login = await loginOf("w1", "/var/lib/kubelet/pki/kubelet-client-current.pem");
   const ask = (names: string) => askForCertificate(login, "w1.lab.test", names);
   const [own, other] = ["w1", "w2"].map((name) => lab.machine(name).ipv4);
-  const answers = [`DNS:w1.lab.test,IP:${own}`, `IP:${own},IP:${other}`, "DNS:w2.lab.test", `DNS:${lab.API_HOST}`].map(ask);
+  const answers = [`DNS:w1.lab.test,IP:${own}`, `IP:${own},IP:${other}`, "DNS:w2.lab.test", `DNS:${lab.API_HOST}`].map(
+    ask,
+  );
   expect(await Promise.all(answers)).toEqual(["issued", "pending", "pending", "pending"]);
 });
 
 test("the API server refuses a kubelet with another certificate", async () => {
   await lab.node("w4").exec(`cd /etc/kubernetes/kubelet && jq '.serverTLSBootstrap = false' config.json >new &&
     mv new config.json && systemctl restart kubelet`);
-  await lab.until("logs to be refused", async () => (await lab.kubectl("logs w4", { mayFail: true })).output.includes("x509"));
+  await lab.until("logs to be refused", async () =>
+    (await lab.kubectl("logs w4", { mayFail: true })).output.includes("x509"),
+  );
 });
 
 test("a new worker joins by its own certificate, nothing restarts elsewhere, and a removed one cannot join", async () => {

@@ -23,7 +23,10 @@ test("no key can be found in an encrypted state, and encrypting it changes no re
   load().apply();
   const keys = JSON.parse(state())
     .resources.filter(({ type }) => /^(tls_private_key|random_)/.test(type))
-    .map(({ instances: [{ attributes }] }) => attributes.private_key_pem?.split("\n")[1] ?? attributes.base64 ?? attributes.result);
+    .map(
+      ({ instances: [{ attributes }] }) =>
+        attributes.private_key_pem?.split("\n")[1] ?? attributes.base64 ?? attributes.result,
+    );
   expect(keys.filter((key: string) => state().includes(key)).length).toBeGreaterThan(15);
 
   const manual = readFileSync(join(__dirname, "../../docs/rotation.md"), "utf8");

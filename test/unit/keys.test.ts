@@ -17,14 +17,23 @@ test.each<[object, string]>([
   [{ certificates: { clusterCa: { ...own, previous: own } } }, "certificates.clusterCa.previous is set, but"],
   [restoring(["c2VjcmV0"]), "would be written to cdk.tf.json"],
   [restoring([]), "etcd.restore.encryptionKeys is empty"],
-  [{ verifyKubelets: true, kubelet: { config: { serverTLSBootstrap: false } } }, "leave out either this or verifyKubelets"],
-  [{ verifyKubelets: true, kubelet: { extraArgs: { "tls-cert-file": "/etc/own.crt" } } }, "leave out either this or verifyKubelets"],
+  [
+    { verifyKubelets: true, kubelet: { config: { serverTLSBootstrap: false } } },
+    "leave out either this or verifyKubelets",
+  ],
+  [
+    { verifyKubelets: true, kubelet: { extraArgs: { "tls-cert-file": "/etc/own.crt" } } },
+    "leave out either this or verifyKubelets",
+  ],
   [{ workerConcurrency: 0 }, "workerConcurrency is 0"],
 ])("%j is refused", (props, part) => expectOne(resolve(props), part));
 
 describe("a recovery key", () => {
   const pem = { type: "spki", format: "pem" } as const;
-  const [ec, rsa] = [generateKeyPairSync("ec", { namedCurve: "P-384" }), generateKeyPairSync("rsa", { modulusLength: 2048 })];
+  const [ec, rsa] = [
+    generateKeyPairSync("ec", { namedCurve: "P-384" }),
+    generateKeyPairSync("rsa", { modulusLength: 2048 }),
+  ];
 
   test("is the same however it was saved", () => {
     const [one, other] = [ec, rsa].map(({ publicKey }) => publicKey.export(pem) as string);

@@ -68,7 +68,11 @@ function kubeletCaObject(certificates: string): ConfigMap {
 }
 
 /** Lets admins in, and nodes join and leave. */
-export function accessManifest(settings: ControlPlaneSettings, { kubeletCa }: Secrets, token?: BootstrapToken): Manifest {
+export function accessManifest(
+  settings: ControlPlaneSettings,
+  { kubeletCa }: Secrets,
+  token?: BootstrapToken,
+): Manifest {
   // NodeRestriction confines each kubelet to its own Node.
   const leave: ClusterRole = {
     apiVersion,
@@ -92,7 +96,9 @@ export function accessManifest(settings: ControlPlaneSettings, { kubeletCa }: Se
         ? [grant("join-request", "system:node-bootstrapper"), grant("join-approve", `${CSR}:selfnodeclient`)]
         : []),
       // In an overlap, a certificate of the old CA could renew itself into one of the new.
-      ...(settings.certificates.trustPrevious ? [] : [grant("approve-renewal", `${CSR}:selfnodeclient`, "system:nodes")]),
+      ...(settings.certificates.trustPrevious
+        ? []
+        : [grant("approve-renewal", `${CSR}:selfnodeclient`, "system:nodes")]),
       leave,
       grant("leave", "squall:leave", "system:nodes"),
       ...turnObjects(),

@@ -6,7 +6,8 @@ import { toJson } from "../../terraform/text";
 function recovered(keys: readonly string[]): object {
   const entries = expression(
     [keys],
-    (list) => `[for index, key in sensitive(${list}) : {name = format("key-%d", index), secret = replace(key, "/[^!-~]/", "")}]`,
+    (list) =>
+      `[for index, key in sensitive(${list}) : {name = format("key-%d", index), secret = replace(key, "/[^!-~]/", "")}]`,
   );
   return { secretbox: { keys: Token.asList(entries) } };
 }

@@ -38,7 +38,8 @@ function sharedAuthenticator(cloud: NodeIssuer, audience: string, users: Authent
   const { username: name, groups } = users.claimMappings;
   const claim = (key: string): string => `claims[${cel(key)}]`;
   const listed = groups && `dyn(claims[?${cel(groups.claim)}].orValue([]))`;
-  const userGroups = listed && `(type(${listed}) == string ? [${listed}] : ${listed}).map(it, ${cel(groups.prefix)} + it)`;
+  const userGroups =
+    listed && `(type(${listed}) == string ? [${listed}] : ${listed}).map(it, ${cel(groups.prefix)} + it)`;
   const required = users.claimValidationRules.map(({ claim: key, requiredValue }) => ({
     expression: `${cel(key)} in claims && ${claim(key)} == ${cel(requiredValue)}`,
     message: `the token lacks the required value of the claim ${key}`,

@@ -22,7 +22,10 @@ function isExcepted(url: string, entries: readonly string[]): boolean {
 export function issuerProxy(settings: Settings): Record<string, string> {
   const { no_proxy: ours, ...proxy } = proxyEnvironment(settings);
   const { nodeIssuer } = settings.platform;
-  const issuers = [...issuersOf(settings.apiServer.oidc).map(({ issuerUrl }) => issuerUrl), nodeIssuer?.url ?? []].flat();
+  const issuers = [
+    ...issuersOf(settings.apiServer.oidc).map(({ issuerUrl }) => issuerUrl),
+    nodeIssuer?.url ?? [],
+  ].flat();
   if (ours === undefined || issuers.every((url) => isExcepted(url, noProxy(settings)))) return {};
   const etcd = (settings.etcd.external?.endpoints ?? []).map((url) =>
     isToken(url) ? replaceAll(url, "https://", "") : new URL(url).hostname,

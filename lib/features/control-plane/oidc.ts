@@ -78,7 +78,9 @@ export function userAuthenticators(oidc: Oidc): Authenticator[] {
       issuer: { url: issuer.issuerUrl, audiences: [issuer.clientId], certificateAuthority: issuer.ca },
       claimMappings: {
         username: { claim: issuer.usernameClaim ?? "sub", prefix: prefixOf(issuer, "usernamePrefix") },
-        groups: issuer.groupsClaim ? { claim: issuer.groupsClaim, prefix: prefixOf(issuer, "groupsPrefix") } : undefined,
+        groups: issuer.groupsClaim
+          ? { claim: issuer.groupsClaim, prefix: prefixOf(issuer, "groupsPrefix") }
+          : undefined,
       },
       claimValidationRules: Object.entries(issuer.requiredClaims ?? {}).map(([claim, requiredValue]) => ({
         claim,

@@ -104,7 +104,11 @@ const snapshot: Rule<string> = (value, prop, problems) => {
   return problems.add(prop, `is ${show(typed)}; give ${FORMS}`);
 };
 
-const restore = object<EtcdRestore>({ snapshot: required(snapshot, "snapshot.db"), id: required(known(line), "id"), encryptionKeys });
+const restore = object<EtcdRestore>({
+  snapshot: required(snapshot, "snapshot.db"),
+  id: required(known(line), "id"),
+  encryptionKeys,
+});
 
 export const etcd: Rule<EtcdOptions> = refine(
   object<EtcdOptions>(

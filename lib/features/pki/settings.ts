@@ -17,7 +17,8 @@ const OWN_AUTHORITIES = ["clusterCa", "etcdCa", "aggregationCa"] as const;
 type Lifetimes = "caValidityHours" | "caWarningHours" | "leafValidityHours" | "renewBeforeHours";
 
 export interface PkiSettings extends OsSettings {
-  readonly certificates: CertificateOptions & Required<Pick<CertificateOptions, Lifetimes | "caGeneration" | "keyGeneration" | "trustPrevious">>;
+  readonly certificates: CertificateOptions &
+    Required<Pick<CertificateOptions, Lifetimes | "caGeneration" | "keyGeneration" | "trustPrevious">>;
 }
 
 const hours = (min: number): Rule<number> => known(integer(min, CENTURY_HOURS));
@@ -100,7 +101,10 @@ function checkRotation({ certificates }: PkiSettings, problems: Problems): void 
     const [own, prop] = [certificates[key], `certificates.${key}.previous`];
     if (own?.previous && keyGeneration === 0) problems.add(prop, first);
     if (own && !own.previous && trustPrevious && !problems.has(prop)) {
-      problems.add(prop, `is missing; a rotation replaces every CA, so give the new one in ${key} and the old one here`);
+      problems.add(
+        prop,
+        `is missing; a rotation replaces every CA, so give the new one in ${key} and the old one here`,
+      );
     }
   }
 }

@@ -95,7 +95,8 @@ class TreeBuilder {
     this.budget.spend(1, yaml().isScalar(node) ? node.source.length : 0, depth, line);
     let tree: Tree;
     if (yaml().isMap(node)) tree = { kind: "mapping", line, entries: this.entries(node, depth + 1) };
-    else if (yaml().isSeq(node)) tree = { kind: "list", line, items: node.items.map((item) => this.build(item, depth + 1)) };
+    else if (yaml().isSeq(node))
+      tree = { kind: "list", line, items: node.items.map((item) => this.build(item, depth + 1)) };
     else tree = this.scalar(node, line);
     if (node.anchor) {
       this.anchors.set(node.anchor, { tree, values: this.budget.values - values, bytes: this.budget.bytes - bytes });
@@ -150,7 +151,9 @@ export function yamlTree(source: string, report: Report): Tree {
     const cause = PASTED.find(([pattern]) => pattern.test(text.split("\n", line).at(-1) ?? ""))?.[1];
     report.fail(line, `invalid YAML: ${cause ?? error.message.replace(/: .*/s, "")}`);
   }
-  const ignored = rest.find(({ contents }) => contents !== null && !(yaml().isScalar(contents) && contents.source === ""));
+  const ignored = rest.find(
+    ({ contents }) => contents !== null && !(yaml().isScalar(contents) && contents.source === ""),
+  );
   if (ignored) {
     const where = report.at(lines.linePos(ignored.range[0]).line, "");
     report.warnings.push(`${where}: only the first YAML document is read; make this one a snippet of its own`);

@@ -23,7 +23,10 @@ function keyOf(host: string): string {
 /** A token of that issuer with these claims, which is valid from now on. */
 export function signToken(host: string, claims: object, seconds = 300): string {
   const iat = Math.floor(Date.now() / 1000);
-  const text = [{ alg: "RS256", kid: host, typ: "JWT" }, { ...claims, iss: `https://${host}`, iat, exp: iat + seconds }]
+  const text = [
+    { alg: "RS256", kid: host, typ: "JWT" },
+    { ...claims, iss: `https://${host}`, iat, exp: iat + seconds },
+  ]
     .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
     .join(".");
   return `${text}.${sign("sha256", Buffer.from(text), keyOf(host)).toString("base64url")}`;
@@ -36,14 +39,22 @@ export function issuerDocument(host: string, path: string): Reply {
     "/.well-known/openid-configuration": { issuer, jwks_uri: `${issuer}/.well-known/jwks.json` },
     "/.well-known/jwks.json": { keys: [key] },
   }[path];
-  return { status: document ? 200 : 404, headers: { "content-type": "application/json" }, body: JSON.stringify(document ?? {}) };
+  return {
+    status: document ? 200 : 404,
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(document ?? {}),
+  };
 }
 
 export function getWebIdentityToken({ role, instance }: Session, parameters: URLSearchParams): Reply {
   const [aud, seconds] = [parameters.get("Audience.member.1"), Number(parameters.get("DurationSeconds") ?? 300)];
   const isWhole = parameters.get("Version") === "2011-06-15" && parameters.get("SigningAlgorithm") === "RS256";
-  if (!aud || !isWhole || !(seconds >= 60 && seconds <= 3600)) return refusal("sts", 400, "ValidationError", "A parameter is wrong.");
-  const own = { aws_account: ACCOUNT, ec2_source_instance_arn: `arn:aws:ec2:${REGION}:${ACCOUNT}:instance/${instance}` };
+  if (!aud || !isWhole || !(seconds >= 60 && seconds <= 3600))
+    return refusal("sts", 400, "ValidationError", "A parameter is wrong.");
+  const own = {
+    aws_account: ACCOUNT,
+    ec2_source_instance_arn: `arn:aws:ec2:${REGION}:${ACCOUNT}:instance/${instance}`,
+  };
   const claims = { aud, sub: `arn:aws:iam::${ACCOUNT}:role/${role}`, "https://sts.amazonaws.com/": own };
   const result = `<WebIdentityToken>${signToken(issuerHost("ours"), claims, seconds)}</WebIdentityToken>`;
   return {

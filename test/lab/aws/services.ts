@@ -33,8 +33,15 @@ function queryAccess(service: string, request: Request, { groups }: AutoScaling)
   const group = groups.get(parameters.get("AutoScalingGroupName") ?? "")?.settings;
   const action = parameters.get("Action") ?? "";
   if (service === "sts") {
-    const [audience, seconds] = [parameters.get("Audience.member.1") ?? undefined, parameters.get("DurationSeconds") ?? "300"];
-    return { action: `sts:${action}`, resource: "*", context: { "sts:IdentityTokenAudience": audience, "sts:DurationSeconds": seconds } };
+    const [audience, seconds] = [
+      parameters.get("Audience.member.1") ?? undefined,
+      parameters.get("DurationSeconds") ?? "300",
+    ];
+    return {
+      action: `sts:${action}`,
+      resource: "*",
+      context: { "sts:IdentityTokenAudience": audience, "sts:DurationSeconds": seconds },
+    };
   }
   // The calls that describe take no resource.
   if (!group || action.startsWith("Describe")) return { action: `${service}:${action}`, resource: "*", context: {} };

@@ -28,8 +28,12 @@ export class Issuers {
   private port = 0;
 
   async start(): Promise<void> {
-    const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=issuer -keyout key -out crt";
-    execFileSync("openssl", [...request.split(" "), "-addext", "subjectAltName=IP:127.0.0.1"], { cwd: this.directory, stdio: "pipe" });
+    const request =
+      "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=issuer -keyout key -out crt";
+    execFileSync("openssl", [...request.split(" "), "-addext", "subjectAltName=IP:127.0.0.1"], {
+      cwd: this.directory,
+      stdio: "pipe",
+    });
     this.ca = readFileSync(join(this.directory, "crt"), "utf8");
     const jwk = JSON.stringify(this.keys.publicKey.export({ format: "jwk" }));
     this.server = spawn(process.execPath, ["-e", SERVER, this.directory, jwk]);
@@ -37,7 +41,11 @@ export class Issuers {
   }
 
   /** Starts the API server with that config, and waits until it takes each of some tokens. */
-  async judgeBy(authentication: string, valid: [issuer: string, claims: object][], options?: ApiServerOptions): Promise<void> {
+  async judgeBy(
+    authentication: string,
+    valid: [issuer: string, claims: object][],
+    options?: ApiServerOptions,
+  ): Promise<void> {
     const config = join(this.directory, "authentication.json");
     writeFileSync(config, authentication);
     this.api = await ApiServer.start({ ...options, flags: [`--authentication-config=${config}`] });

@@ -15,14 +15,23 @@ const aud = "https://api.example.com:6443/join";
 const ROLE = "arn:aws:iam::111122223333:role/batch";
 const onAws = (claims: object) => ({ aud, sub: ROLE, "https://sts.amazonaws.com/": claims });
 const EC2 = onAws({ ec2_source_instance_arn: "arn:aws:ec2:eu-west-1:111122223333:instance/i-0abc" });
-const inProject = (project_id: string) => ({ aud, sub: "1077", google: { compute_engine: { project_id, instance_name: "batch-x1" } } });
+const inProject = (project_id: string) => ({
+  aud,
+  sub: "1077",
+  google: { compute_engine: { project_id, instance_name: "batch-x1" } },
+});
 const ANA = { aud: "kubectl", sub: "42", email: "ana@example.com", email_verified: true, hd: "example.com" };
 
 beforeAll(async () => {
   await issuers.start();
   const config = (name: string, cloud: object | undefined, oidc?: object) => {
     const platform = { nodeIssuer: { ...cloud, url: issuers.urlOf(name) } as never };
-    return JSON.parse(podsOf({ kubernetesVersion: "v1.33.4", apiServer: { oidc } }, platform)("kube-apiserver").file("authentication.json"));
+    return JSON.parse(
+      podsOf(
+        { kubernetesVersion: "v1.33.4", apiServer: { oidc } },
+        platform,
+      )("kube-apiserver").file("authentication.json"),
+    );
   };
   const users = {
     ...{ issuerUrl: issuers.urlOf("shared"), clientId: "kubectl", requiredClaims: { hd: "example.com" } },
@@ -33,8 +42,14 @@ beforeAll(async () => {
     config("google", machinesOf("ours")),
     config("shared", machinesOf("ours"), users),
   ];
-  const jwt = all.flatMap((each) => each.jwt).map((each) => ({ ...each, issuer: { ...each.issuer, certificateAuthority: issuers.ca } }));
-  const valid: [string, object][] = [["aws", EC2], ["google", inProject("ours")], ["shared", ANA]];
+  const jwt = all
+    .flatMap((each) => each.jwt)
+    .map((each) => ({ ...each, issuer: { ...each.issuer, certificateAuthority: issuers.ca } }));
+  const valid: [string, object][] = [
+    ["aws", EC2],
+    ["google", inProject("ours")],
+    ["shared", ANA],
+  ];
   await issuers.judgeBy(JSON.stringify({ ...all[0], jwt }), valid, { version: "v1.33.4" });
 });
 
@@ -50,7 +65,11 @@ test("an instance is its own Node's user, in its pool's group alone", () => {
 test("users go on logging in with the cloud's own issuer", () => {
   expect(issuers.userOf("shared", ANA)).toEqual(["ana@example.com"]);
   expect(issuers.userOf("shared", { ...ANA, teams: "ops" })).toEqual(["ana@example.com", "ops"]);
-  expect(issuers.userOf("shared", { ...ANA, aud: ["kubectl"], teams: ["a", "b"] })).toEqual(["ana@example.com", "a", "b"]);
+  expect(issuers.userOf("shared", { ...ANA, aud: ["kubectl"], teams: ["a", "b"] })).toEqual([
+    "ana@example.com",
+    "a",
+    "b",
+  ]);
 });
 
 test.each<[string, string, object]>([
@@ -69,10 +88,17 @@ test.each<[string, string, object]>([
 });
 
 test("a worker on Google Cloud asks for a token that names it", async () => {
-  const server = createServer(({ url, headers }, response) => response.writeHead(headers["metadata-flavor"] === "Google" ? 200 : 403).end(url));
+  const server = createServer(({ url, headers }, response) =>
+    response.writeHead(headers["metadata-flavor"] === "Google" ? 200 : 403).end(url),
+  );
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const script = nodePlatform().tokenScript!.replace("169.254.169.254", `127.0.0.1:${(server.address() as AddressInfo).port}`);
-  const { stdout } = await promisify(execFile)("bash", ["-c", `audience=$1\n${script}`, "-", aud]).finally(() => server.close());
+  const script = nodePlatform().tokenScript!.replace(
+    "169.254.169.254",
+    `127.0.0.1:${(server.address() as AddressInfo).port}`,
+  );
+  const { stdout } = await promisify(execFile)("bash", ["-c", `audience=$1\n${script}`, "-", aud]).finally(() =>
+    server.close(),
+  );
   const { pathname, searchParams } = new URL(stdout, "http://metadata");
   expect(pathname).toBe("/computeMetadata/v1/instance/service-accounts/default/identity");
   expect(Object.fromEntries(searchParams)).toEqual({ audience: aud, format: "full" });

@@ -3,7 +3,8 @@ import { podsOf } from "../../unit/settings/rendered";
 import { Issuers } from "./issuers";
 
 const issuers = new Issuers();
-const userOf = (issuer: string, sub: string, groups?: string[]) => issuers.userOf(issuer, { aud: "cluster", sub, groups });
+const userOf = (issuer: string, sub: string, groups?: string[]) =>
+  issuers.userOf(issuer, { aud: "cluster", sub, groups });
 
 beforeAll(async () => {
   await issuers.start();

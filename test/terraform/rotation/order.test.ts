@@ -15,9 +15,14 @@ const at = (keyGeneration: number, trustPrevious = false, more: Props = {}): Pro
 });
 const OUT_OF_ORDER = expect.arrayContaining([expect.stringContaining("A rotation takes two deploys")]);
 const resources = () => JSON.parse(cluster.state).resources;
-const attributesOf = (type: string) => resources().filter((each) => each.type === type).map(({ instances }) => instances[0].attributes);
+const attributesOf = (type: string) =>
+  resources()
+    .filter((each) => each.type === type)
+    .map(({ instances }) => instances[0].attributes);
 const hostKey = (name: string) =>
-  attributesOf("terraform_data").map(({ input }) => input?.value).find((record) => record?.hostKey && record.name === name).hostKey;
+  attributesOf("terraform_data")
+    .map(({ input }) => input?.value)
+    .find((record) => record?.hostKey && record.name === name).hostKey;
 let released: string;
 let updated: string;
 
@@ -45,7 +50,9 @@ test("a first deploy can be taken back until it comes to the last controller, an
   cluster.deploy(at(1, true), { failing: /c2_converge/ });
   expect(cluster.refusals(BASE)).toEqual(OUT_OF_ORDER);
   expect(cluster.refusals(at(1))).toEqual(OUT_OF_ORDER);
-  expect(cluster.refusals(at(1, true, { unreachableControllers: ["c2"] }))).toEqual([expect.stringContaining("every controller must take part")]);
+  expect(cluster.refusals(at(1, true, { unreachableControllers: ["c2"] }))).toEqual([
+    expect.stringContaining("every controller must take part"),
+  ]);
 });
 
 test("two rotations replace no machine, publish both token keys in each overlap, and leave no first key in use", () => {
@@ -65,13 +72,18 @@ test("two rotations replace no machine, publish both token keys in each overlap,
 
   // A controller refuses in its first step, and the overlap goes on with the keys that it had.
   cluster.deploy(at(1), { failing: /c1_stage/ });
-  expect(cluster.plan(at(1, true))).toMatchObject({ errors: [], changes: expect.not.arrayContaining([expect.stringMatching(/^tls_/)]) });
+  expect(cluster.plan(at(1, true))).toMatchObject({
+    errors: [],
+    changes: expect.not.arrayContaining([expect.stringMatching(/^tls_/)]),
+  });
   cluster.deploy(at(1), withJwks);
   expect(published()).toEqual([both[0]]);
   expect(cluster.refusals(at(1, true))).toEqual(OUT_OF_ORDER);
 
   cluster.deploy(at(2, true));
-  const inUse = [...attributesOf("tls_cert_request"), ...attributesOf("tls_self_signed_cert")].map(({ private_key_pem }) => private_key_pem);
+  const inUse = [...attributesOf("tls_cert_request"), ...attributesOf("tls_self_signed_cert")].map(
+    ({ private_key_pem }) => private_key_pem,
+  );
   expect(inUse.filter((key) => leaked.includes(key))).toEqual([]);
   expect(cluster.plan(at(2, true))).toEqual({ errors: [], warnings: [], changes: [] });
 });
@@ -105,7 +117,9 @@ test("a CA of the user's needs a new key, and the one that the cluster has as pr
   cluster.reset();
   cluster.deploy({}, own("old"));
   expect(cluster.refusals({}, own("new"))).toEqual([expect.stringContaining("raise certificates.keyGeneration")]);
-  expect(cluster.refusals({}, own("new", "other"))).toEqual([expect.stringContaining("cannot change on a live cluster")]);
+  expect(cluster.refusals({}, own("new", "other"))).toEqual([
+    expect.stringContaining("cannot change on a live cluster"),
+  ]);
   expect(cluster.refusals({}, own("old", "old"))).toEqual([expect.stringContaining("has the key of its `previous`")]);
   expect(cluster.refusals({}, own("new", "old"))).toEqual([]);
 });

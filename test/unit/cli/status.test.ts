@@ -189,7 +189,11 @@ test("a rotation that is half done is a problem, and one that has ended is none"
   const withKeys = (trustPrevious: boolean) =>
     report({ config: { etcd: { etcd: 2379 }, backup: true, keys: { generation: 2, trustPrevious } } });
   expect(withKeys(true).problems).toEqual([
-    { kind: "rotation", message: expect.stringContaining("key generation 2 is half done"), fix: expect.stringContaining("trustPrevious") },
+    {
+      kind: "rotation",
+      message: expect.stringContaining("key generation 2 is half done"),
+      fix: expect.stringContaining("trustPrevious"),
+    },
   ]);
   expect(withKeys(false).problems).toEqual([]);
 });

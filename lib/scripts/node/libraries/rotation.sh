@@ -77,9 +77,10 @@ check_rotation() { if [[ $(config .keys.trustPrevious) == true ]]; then check_st
 
 # Whether every API server takes what the new keys sign. One that shows a certificate of the new CA does.
 may_use_new_keys() {
-  local url signer=$BUNDLE/kube-controller-manager/etc/kubernetes/kube-controller-manager/signer.crt
+  local url urls signer=$BUNDLE/kube-controller-manager/etc/kubernetes/kube-controller-manager/signer.crt
   [[ $(cat "$STATE/key-generation" 2>/dev/null) != "$(key_generation)" ]] || return 0
-  for url in $(machine '.peers[]'); do
+  mapfile -t urls < <(machine '.peers[]')
+  for url in "${urls[@]}"; do
     curl -sg --noproxy '*' --max-time 5 --cacert "$signer" --connect-to "::${url#https://}6443" -o /dev/null https://localhost/livez || return
   done
   record key-generation "$(key_generation)"

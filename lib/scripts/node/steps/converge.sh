@@ -13,7 +13,7 @@ fi
 if [[ $1 == new-key ]]; then
   # Every API server can read the newest key by now, so this one may write with it.
   generation=/etc/kubernetes/kube-apiserver/encryption-generation
-  if [[ $(<"$generation") != "$(cat "$STATE/encryption-generation" 2>/dev/null)" ]]; then
+  if [[ $(<"$generation") != "$(cat "$STATE/encryption-generation" 2>/dev/null || echo 0)" ]]; then
     unfinished kube-apiserver
     record encryption-generation "$(<"$generation")"
   fi

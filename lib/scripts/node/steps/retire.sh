@@ -12,6 +12,8 @@ source "$HERE/etcd.sh"
 source "$HERE/members.sh"
 
 READY_SECONDS=${1:-}
+# As a list, since the shell would take the brackets of an IPv6 address for a pattern.
+mapfile -t STAYING < <(machine '.url, .peers[]')
 STAY="The old controllers stay. Mend the cause and deploy again, or raise the generation of a new one that does not work"
 
 # For jq, over the list of the controllers' Nodes. The only Node of a controller that stays never goes, whoever marks it.
@@ -37,7 +39,7 @@ is_open() { [[ $1 && $(port_state "$1" "$2" 3) == open ]]; }
 # A learner refuses a linearizable read.
 all_serve() {
   local url name
-  for url in $(machine '.url, .peers[]'); do
+  for url in "${STAYING[@]}"; do
     for name in $(config '.etcd | keys[]'); do
       is_voting "$url$(etcd_port "$name")" || { echo "$name at $url$(etcd_port "$name") does not vote." && return 1; }
     done
@@ -55,7 +57,7 @@ all_ready() {
 start_time() { grep '^process_start_time_seconds '; }
 balancer_picks_ours() {
   local url ours='' files=/etc/kubernetes/squall seen
-  for url in $(machine '.url, .peers[]'); do
+  for url in "${STAYING[@]}"; do
     ours+=$(curl -fsSg --noproxy '*' --max-time 5 --cacert /etc/kubernetes/ca.crt --cert "$files/client.crt" --key "$files/client.key" \
       --connect-to "::${url#https://}6443" https://localhost/metrics/slis | start_time)$'\n' || return
   done
