@@ -86,6 +86,8 @@ export class Rollout {
   readonly setAddons: (addons: readonly Addon[]) => void;
   /** Replaces those that come before them. */
   readonly setCore: (addons: readonly Addon[]) => void;
+  /** In the first deploy of a rotation, lets nothing sign with the new keys before these resources have published them. */
+  readonly signAfter: (publishers: readonly ITerraformDependable[]) => void;
   /** With `join: "identity"`, the groups that may join. */
   readonly joiners: string[] = [];
   /** The releases of the pools that do not run the cluster's. */
@@ -214,6 +216,9 @@ export class Rollout {
       way.set(makeWayTask(settings, all));
       added.set(addonTask(settings, "addons", all));
       this.summary.setAddons([installed, added]);
+    };
+    this.signAfter = (publishers): void => {
+      if (settings.certificates.trustPrevious) delay(steps.converged.at(-1)!, publishers);
     };
     this.setCore = (all): void => {
       installed.set(addonTask(settings, "core", all));

@@ -135,6 +135,7 @@ export class AwsRollout extends RolloutConstruct {
       const part = { bootstrap: core.bootstrap, provider, tags, permissionsBoundary };
       const bucket = findIssuerBucket(core.scope);
       this.workloadIdentity = new AwsWorkloadIdentity(core.scope, "workload-identity", { ...part, bucket });
+      this.deployment.rollout.signAfter([this.workloadIdentity.oidcProvider]);
     }
   }
 

@@ -132,7 +132,10 @@ export class AzureRollout extends RolloutConstruct {
       ];
     });
     this.roleAssignments = grants;
-    if (site.core.props.workloadIdentity) this.workloadIdentity = new AzureWorkloadIdentity(site.core);
+    if (site.core.props.workloadIdentity) {
+      this.workloadIdentity = new AzureWorkloadIdentity(site.core);
+      this.deployment.rollout.signAfter(this.workloadIdentity.documents);
+    }
     this.site = { ...site, deployment: this.deployment };
   }
 

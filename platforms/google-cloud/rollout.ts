@@ -101,6 +101,7 @@ export class GoogleCloudRollout extends RolloutConstruct {
         this.bootstrap,
         provider,
       );
+      this.deployment.rollout.signAfter([this.workloadIdentity.oidcProvider]);
     }
   }
 

@@ -1,10 +1,10 @@
 // What synth makes of the props for rotation, recovery and joining.
 import { generateKeyPairSync } from "node:crypto";
-import { TerraformOutput, TerraformStack, Testing } from "cdktf";
+import { Annotations, TerraformOutput, TerraformStack, Testing } from "cdktf";
 import { recoveryKey } from "../../lib/features/etcd/recovery";
 import { BareMetalCluster } from "../../platforms/bare-metal";
 import { loadCloud } from "../support/clouds";
-import { addCluster, synthesize } from "../support/clouds/stack";
+import { addCluster, dependencies, synthesize } from "../support/clouds/stack";
 import { asWindowsSaves, certificate, expectOne, read, resolve, token } from "./settings/support";
 
 const own = { certificate: certificate("ca").pem, privateKey: token };
@@ -52,7 +52,7 @@ describe("a recovery key", () => {
 describe('join: "identity"', () => {
   const onCloud = (name: Parameters<typeof loadCloud>[0], props: object = {}) => {
     const cloud = loadCloud(name);
-    return synthesize(cloud, (stack) => addCluster(cloud, stack, { join: "identity", ...props })).json;
+    return synthesize(cloud, (stack) => addCluster(cloud, stack, "tempest", { join: "identity", ...props })).json;
   };
 
   test.each([
@@ -73,6 +73,7 @@ describe('join: "identity"', () => {
     ["kubeconfigKubelet", ({ bootstrap }) => bootstrap.kubeconfigKubelet],
     ["joinConfiguration", ({ bootstrap }) => bootstrap.joinConfiguration.token],
   ])("keeps the token for %s, and says so", (name, use) => {
+    const warn = jest.spyOn(Annotations.prototype, "addWarning");
     const stack = new TerraformStack(Testing.app(), "test");
     const cluster = new BareMetalCluster(stack, "metal", {
       ...{ clusterName: "metal", kubernetesVersion: "v1.34.3", k8sDomainName: "api.example.com", join: "identity" },
@@ -85,6 +86,20 @@ describe('join: "identity"', () => {
     expect(installsToken()).toBe(false);
     new TerraformOutput(stack, "used", { value: use(cluster), sensitive: true });
     expect(installsToken()).toBe(true);
-    expect(JSON.stringify(cluster.node.metadata)).toContain(`keeps a bootstrap token for ${name}`);
+    expect(warn).toHaveBeenCalledWith(expect.stringContaining(`keeps a bootstrap token for ${name}`));
   });
+});
+
+test.each([
+  ["aws", /^aws_s3_object\..*jwks/],
+  ["azure", /^azurerm_storage_blob\..*jwks/],
+  ["google-cloud", /^google_iam_workload_identity_pool_provider\./],
+] as const)("on %s, nothing signs tokens with a new key before that is published", (name, publisher) => {
+  const cloud = loadCloud(name);
+  const certificates = { keyGeneration: 1, trustPrevious: true };
+  const stack = synthesize(cloud, (scope) =>
+    addCluster(cloud, scope, "tempest", { workloadIdentity: true, certificates }),
+  );
+  const step = Object.keys(stack.json.resource.terraform_data).find((id) => id.includes("_converge_"));
+  expect([...dependencies(stack, `terraform_data.${step}`)]).toContainEqual(expect.stringMatching(publisher));
 });
