@@ -115,6 +115,7 @@ export class Bootstrap extends Construct {
       "client-certificate-data": base64(this, "admin-certificate-text", admin.certificate),
       "client-key-data": base64(this, "admin-key-text", admin.privateKey),
     });
+    if (this.token) this.forKubelets = this.kubeconfigKubelet;
     keepLifecycles(this);
     requireTerraform(this);
   }

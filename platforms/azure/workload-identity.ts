@@ -86,7 +86,8 @@ export class AzureWorkloadIdentity extends Construct {
   /** Its static website serves the discovery document and the public key. */
   readonly storageAccount: StorageAccount;
   private readonly context: AzureContext;
-  private readonly documents: StorageBlob[];
+  /** @internal */
+  readonly documents: StorageBlob[];
 
   /** @internal */
   constructor(core: ClusterCore<AzureClusterProps>) {

@@ -3,7 +3,7 @@ import { BareMetalCluster } from "cdktf-squall/bare-metal";
 import { cloud } from "../support/clouds/digital-ocean";
 import { addCluster, synthesize } from "../support/clouds/stack";
 
-const commands = (json: string) => [...new Set(json.match(/(?<=sudo bash \S+ \S+ )workers\.sh[^"]*/g))];
+const commands = (json: string) => [...new Set(json.match(/(?<=sudo bash \S+ --once \S+ \S+ )workers\.sh[^"]*/g))];
 
 test("a droplet that was removed is shut out for a week", () => {
   const { json } = synthesize(cloud, (stack) => addCluster(cloud, stack, "tempest", {}));
