@@ -76,6 +76,7 @@ export class Host<M extends Machine = Machine> extends Construct {
   /** A token for whether its generation has risen, while no plan will replace its machine. */
   readonly isStuck?: string;
   private readonly access: SshAccess;
+  private readonly loginPrivateKey: string;
 
   constructor(
     scope: Construct,
@@ -92,6 +93,7 @@ export class Host<M extends Machine = Machine> extends Construct {
     this.key = new HostKey(this, { shared: blueprint.scope, name: this.name, generation: this.generation, revision });
     this.instance = revision?.id ?? expression([this.key.first.id], (hash) => `substr(${hash}, 0, 16)`);
     this.loginKey = revision ? secrets.loginKeys.at(-1)! : secrets.loginKey;
+    this.loginPrivateKey = this.loginKey.privateKeyOpenssh;
     const render = (name: string, login: SharedConfig, limit?: typeof platform.limit): string =>
       renderUserData(this, name, {
         os: settings.os,
@@ -166,7 +168,7 @@ export class Host<M extends Machine = Machine> extends Construct {
     const login = {
       type: "ssh",
       user: "core",
-      privateKey: this.loginKey.privateKeyOpenssh,
+      privateKey: this.loginPrivateKey,
       hostKey: this.key.publicKey,
       agent: "false",
       timeout: `${settings.timeouts.connectSeconds}s`,

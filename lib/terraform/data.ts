@@ -4,6 +4,8 @@ import { keepLifecycles } from "./lifecycle";
 
 /** A `terraform_data`. cdktf's own class runs `terraform version` at synth, once for each resource. */
 export class DataResource extends TerraformResource {
+  private readonly tokens = new Map<string, string>();
+
   constructor(
     scope: Construct,
     id: string,
@@ -19,6 +21,12 @@ export class DataResource extends TerraformResource {
 
   get id(): string {
     return this.getStringAttribute("id");
+  }
+
+  /** cdktf records a stack trace for each token that it makes, and guards ask for the same ones again and again. */
+  override getStringAttribute(name: string): string {
+    if (!this.tokens.has(name)) this.tokens.set(name, super.getStringAttribute(name));
+    return this.tokens.get(name)!;
   }
 
   protected override synthesizeAttributes(): Record<string, unknown> {

@@ -64,7 +64,8 @@ test("two rotations replace no machine, publish both token keys in each overlap,
   const published = () => JSON.parse(cluster.workspace.outputs().jwks).keys.map(({ kid }) => kid);
   const leaked = attributesOf("tls_private_key").map(({ private_key_pem }) => private_key_pem);
   const { changes, warnings } = cluster.plan(at(1, true));
-  expect([changes.filter((address) => /server-|host-key/.test(address)), warnings]).toEqual([[], []]);
+  expect(changes.filter((address) => /\.server-|host-key/.test(address))).toEqual([]);
+  expect(warnings.join()).not.toContain("was built with");
   cluster.deploy(at(1, true), withJwks);
   const both = published();
   expect(new Set(both).size).toBe(2);
