@@ -4,7 +4,7 @@ import { basename, join, resolve } from "node:path";
 import { KUBERNETES_MINORS } from "../../../lib/kubernetes/versions";
 import { etcdRelease, matchbox, metricsServerRelease, mirrorMatchboxProvider } from "../../support/go-programs";
 import { tool } from "../../support/tools";
-import { installSquall } from "./installed";
+import { installSquall, installTerrain } from "./installed";
 import { down, enter, typescript, up } from "./lifecycle";
 import { CHECKOUT, LAB_CACHE, SCRIPTS } from "./paths";
 
@@ -26,6 +26,7 @@ const PROGRAMS: Record<string, () => unknown> = {
   cli: installSquall,
   etcd: () => etcdRelease(KUBERNETES_MINORS.at(-1)),
   matchbox: () => [matchbox(), mirrorMatchboxProvider(join(LAB_CACHE, "providers"))],
+  terrain: installTerrain,
 };
 
 /** Runs each scenario in a lab of its own. Arguments from the first option on are jest's. */
