@@ -8,6 +8,7 @@ export const REPOSITORY = join(process.env.SQUALL_PACKED!, "repository");
 export const BINDINGS = { aws: "aws", azure: "azurerm", "google-cloud": "google", "digital-ocean": "digitalocean" };
 
 export const bin = (name: string): string => join(ROOT, "node_modules/.bin", name);
+export const emptyDirectory = (): string => mkdtempSync(join(process.env.SQUALL_PACKED!, "app-"));
 export const recordedAddresses = (example: string): string =>
   readFileSync(join(ROOT, `api/addresses/${example}.txt`), "utf8");
 
@@ -35,7 +36,7 @@ interface Manifest {
 
 /** An example, copied to a directory outside the checkout. */
 export class UserApp {
-  readonly directory = mkdtempSync(join(process.env.SQUALL_PACKED!, "app-"));
+  readonly directory = emptyDirectory();
 
   constructor(readonly example: string) {
     cpSync(join(REPOSITORY, "examples", example), this.directory, { recursive: true });
