@@ -1,4 +1,8 @@
 // Compiles the package into dist/, which has the layout of the source, and copies the scripts there.
+//
+// package.json runs it as prepack, for `npm pack`, and as postprepare, which npm runs after an install in a clone, also in
+// the one that it makes of a git URL. A prepare script would do for both, but npm counts it as an install script of the
+// tarball, and warns of it or refuses it.
 const { spawnSync } = require("node:child_process");
 const { cpSync, existsSync, readdirSync, rmSync } = require("node:fs");
 const { join } = require("node:path");
@@ -6,10 +10,16 @@ const { join } = require("node:path");
 const root = join(__dirname, "..");
 const dist = join(root, "dist");
 const buildInfo = join(dist, ".tsbuildinfo");
+const compiler = join(root, "node_modules/typescript/bin/tsc");
+
+if (!existsSync(compiler)) {
+  console.error("Squall cannot be built without its development dependencies. First run: npm ci");
+  process.exit(1);
+}
 
 // What gets packed is built from nothing. Other builds compile only what changed.
-if (process.env.npm_lifecycle_event === "prepare") rmSync(dist, { recursive: true, force: true });
-const tsc = [require.resolve("typescript/bin/tsc"), "--project", root, "--incremental", "--tsBuildInfoFile", buildInfo];
+if (process.argv.includes("--clean")) rmSync(dist, { recursive: true, force: true });
+const tsc = [compiler, "--project", root, "--incremental", "--tsBuildInfoFile", buildInfo];
 if (spawnSync(process.execPath, tsc, { stdio: "inherit" }).status !== 0) process.exit(1);
 
 // tsc leaves the output of a source that is gone.
