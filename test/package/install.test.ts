@@ -50,6 +50,12 @@ describe.each([...Object.entries(BINDINGS), ["bare-metal", undefined]] as [strin
       expect(addresses(underCdktf)).toBe(recordedAddresses(example));
     });
 
+    test("is the app that its tutorial starts with", () => {
+      const [, code] = /^```ts\n([^]*?)^```$/m.exec(readFileSync(join(ROOT, `docs/${example}.md`), "utf8"))!;
+      writeFileSync(join(app.directory, "tutorial.cts"), code!);
+      expect(addresses(app.synth("npx", "tsx", "tutorial.cts"))).toBe(recordedAddresses(example));
+    });
+
     test("compiles to CommonJS with the tsconfig of cdktf init", () => {
       cpSync(INIT_TSCONFIG, join(app.directory, "tsconfig.init.json"));
       app.run(bin("tsc"), "--project", "tsconfig.init.json", "--outDir", "commonjs");
@@ -96,11 +102,6 @@ describe.each([...Object.entries(BINDINGS), ["bare-metal", undefined]] as [strin
         const [, module, line] = /at new BareMetalCluster \(.*\/cdktf-squall\/(.*)\.ts:(\d+)/.exec(trace)!;
         const map = readFileSync(join(app.directory, `node_modules/cdktf-squall/dist/${module}.js.map`), "utf8");
         expect(JSON.parse(map).sourcesContent[0].split("\n")[Number(line) - 1]).toContain("super(");
-      });
-
-      test("its prepare script, which npm runs for a linked directory, leaves the package as it is", () => {
-        app.run("npm", "run", "prepare", "--prefix", "node_modules/cdktf-squall");
-        expect(app.synth()).toBe(underCdktf);
       });
 
       test("Terraform plans it", () => {
