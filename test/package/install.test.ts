@@ -50,10 +50,16 @@ describe.each([...Object.entries(BINDINGS), ["bare-metal", undefined]] as [strin
       expect(addresses(underCdktf)).toBe(recordedAddresses(example));
     });
 
+    test("prints nothing of npm's, which the cdktf CLI would show as errors", () => {
+      // npm 12 announces each npx by default, and earlier ones do at this level.
+      const command = `npm_config_loglevel=info ${app.command} 2>&1`;
+      expect(app.run("bash", "-c", command)).toBe("");
+    });
+
     test("is the app that its tutorial starts with", () => {
       const [, code] = /^```ts\n([^]*?)^```$/m.exec(readFileSync(join(ROOT, `docs/${example}.md`), "utf8"))!;
       writeFileSync(join(app.directory, "tutorial.cts"), code!);
-      expect(addresses(app.synth("npx", "tsx", "tutorial.cts"))).toBe(recordedAddresses(example));
+      expect(addresses(app.synth("node", "--import", "tsx", "tutorial.cts"))).toBe(recordedAddresses(example));
     });
 
     test("compiles to CommonJS with the tsconfig of cdktf init", () => {

@@ -67,7 +67,7 @@ export class UserApp {
     this.run("npm", "install", "--prefer-offline", "--no-audit", "--no-fund", source);
   }
 
-  /** Does what the README says. */
+  /** Swaps the library as the README does, without the CLI. */
   switchToCdktn(): void {
     this.editManifest((manifest) => {
       Object.assign(manifest.dependencies, { cdktf: "npm:cdktn@0.24.0", constructs: "~10.6.0" });
@@ -81,10 +81,14 @@ export class UserApp {
     return readdirSync(join(this.directory, "node_modules/@cdktf")).map((name) => name.replace("provider-", ""));
   }
 
+  /** What the cdktf CLI runs. */
+  get command(): string {
+    return (JSON.parse(readFileSync(join(this.directory, "cdktf.json"), "utf8")) as { app: string }).app;
+  }
+
   /** Runs a command that synthesizes, by default the app's own, and returns the text of `cdk.tf.json`. */
   synth(...command: string[]): string {
-    const { app } = JSON.parse(readFileSync(join(this.directory, "cdktf.json"), "utf8")) as { app: string };
-    const [program = "", ...args] = command.length > 0 ? command : app.split(" ");
+    const [program = "", ...args] = command.length > 0 ? command : this.command.split(" ");
     rmSync(join(this.directory, "cdktf.out"), { recursive: true, force: true });
     this.run(program, ...args);
     return readFileSync(join(this.directory, "cdktf.out/stacks", this.example, "cdk.tf.json"), "utf8");
