@@ -36,7 +36,7 @@ export const NEEDS = `The demo starts a Kubernetes cluster of one controller and
   - root, to make namespaces and cgroups and to load br_netfilter
   - Go ${GO} or later, micromamba, and a few Debian packages, which it names if they are missing
   - ${MEMORY_GB} GB of free memory, and ${DISK_GB.first} GB of free disk (${DISK_GB.later} GB after the first run)
-  - on the first run, the internet and about 10 minutes of 2 cores, to build the nodes in ${CACHE}
+  - on the first run, the internet and about 10 minutes of 2 cores, to build the nodes in root's cache
 `;
 
 export interface Host {
