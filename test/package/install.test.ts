@@ -58,8 +58,8 @@ describe.each([...Object.entries(BINDINGS), ["bare-metal", undefined]] as [strin
 
     test("is the app that its tutorial starts with", () => {
       const [, code] = /^```ts\n([^]*?)^```$/m.exec(readFileSync(join(ROOT, `docs/${example}.md`), "utf8"))!;
-      writeFileSync(join(app.directory, "tutorial.cts"), code!);
-      expect(addresses(app.synth("node", "--import", "tsx", "tutorial.cts"))).toBe(recordedAddresses(example));
+      writeFileSync(join(app.directory, "tutorial.ts"), code!);
+      expect(addresses(app.synth("node", "--import", "tsx", "tutorial.ts"))).toBe(recordedAddresses(example));
     });
 
     test("compiles to CommonJS with the tsconfig of cdktf init", () => {
