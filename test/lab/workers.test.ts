@@ -47,22 +47,22 @@ test("an upgrade reaches workerConcurrency, and never passes it", async () => {
 });
 
 test("verifyKubelets is turned on in one deploy, and logs work throughout", async () => {
-  let [longest, last, isDeploying] = [0, Date.now(), true];
+  let isDeploying = true;
+  const failures: string[] = [];
   const probing = (async () => {
-    for (; isDeploying; await sleep(500)) {
-      const { stdout } = await lab.kubectl("logs w2 --request-timeout=5s", { mayFail: true });
-      // The only API server restarts, which is no failure of logs.
-      const isAway =
-        !stdout && (await lab.kubectl("get --raw /readyz --request-timeout=2s", { mayFail: true })).code !== 0;
-      longest = Math.max(longest, isAway ? 0 : Date.now() - last);
-      if (stdout === "started\n" || isAway) last = Date.now();
+    for (; isDeploying; await sleep(200)) {
+      const { stdout, output } = await lab.kubectl("logs w2 --request-timeout=10s", { mayFail: true });
+      if (stdout !== "started
+") failures.push(output.trim());
     }
   })();
   await deploy({ verifyKubelets: true, workerConcurrency: 4, join: "identity" }).finally(() => (isDeploying = false));
   await probing;
-  process.stdout.write(`longest time between logs: ${longest} ms\n`);
-  // That is the kubelet's own restart.
-  expect(longest).toBeLessThan(15_000);
+  process.stdout.write(`${[...new Set(failures)].join("
+")}
+`);
+  // The only API server restarts, and so does the kubelet. Neither may ever lack a certificate or refuse one.
+  expect(failures.filter((words) => /x509|tls:|certificate/.test(words))).toEqual([]);
   expect((await lab.kubectl("exec w3 -- echo ran")).stdout).toBe("ran\n");
   expect((await lab.kubectl("-n kube-system logs kube-scheduler-c1.lab.test --tail=1")).stdout).not.toBe("");
   expect((await lab.plan({ props }, { direct: true })).output).toContain("No changes.");

@@ -8,8 +8,9 @@ source "$HERE/worker.sh"
 source "$HERE/issuer.sh"
 source "$HERE/turn.sh"
 
-CLIENT=/var/lib/kubelet/pki/kubelet-client-current.pem
-SERVING=/var/lib/kubelet/pki/kubelet-server-current.pem
+PKI=/var/lib/kubelet/pki
+CLIENT=$PKI/kubelet-client-current.pem
+SERVING=$PKI/kubelet-server-current.pem
 SERVING_CA=$BUNDLE/kubelet/etc/kubernetes/kubelet/serving-ca.crt
 
 is_ready() { own_node GET | jq -e 'any(.status.conditions[]?; .type == "Ready" and .status == "True")'; }
@@ -21,9 +22,13 @@ set_old_certificates_aside() {
     unfinished kubelet
     mv "$CLIENT" "$CLIENT.previous"
   fi
-  if [[ -f $SERVING && -f $SERVING_CA ]] && ! is_signed_by "$SERVING_CA" "$SERVING"; then
-    unfinished kubelet
-    rm "$SERVING"
+  [[ -f $SERVING_CA ]] && ! is_signed_by "$SERVING_CA" "$SERVING" || return 0
+  unfinished kubelet
+  rm -f "$SERVING"
+  # Until it has a signed one, it shows the one that it made itself. That is for other names, so it asks at once.
+  if [[ -f $PKI/kubelet.key ]]; then
+    cat "$PKI"/kubelet.{crt,key} | install -m 600 /dev/stdin "$PKI/kubelet-server-own.pem"
+    ln -s "$PKI/kubelet-server-own.pem" "$SERVING"
   fi
 }
 
@@ -36,7 +41,8 @@ converge() {
   (await "$HEALTH_SECONDS" "the kubelet to register at $API_SERVER" own_node GET) || service_failed kubelet
   await "$HEALTH_SECONDS" "the Node to take its labels" update_own_labels
   [[ ! -f $SERVING_CA || ${1:-} == put-back ]] ||
-    await "$HEALTH_SECONDS" "its serving certificate; see journalctl -u squall-approve on a controller" test -f "$SERVING"
+    await "$HEALTH_SECONDS" "its serving certificate; see journalctl -u squall-approve on a controller" \
+      is_signed_by "$SERVING_CA" "$SERVING"
   [[ ! ${was_ready:-} ]] || await "$HEALTH_SECONDS" "the Node to be Ready again" is_ready
   await "$HEALTH_SECONDS" "the Node to be uncordoned" uncordon
 }
