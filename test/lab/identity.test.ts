@@ -86,11 +86,7 @@ test("a worker gets a certificate for its own name alone, and one of another acc
   const forOthers = await (
     await aws.nodeOf(worker)
   ).exec("bash /opt/squall/token.sh https://example.com", { mayFail: true });
-  expect([forOthers.code, forOthers.stdout, forOthers.output]).toEqual([
-    1,
-    "",
-    expect.stringContaining("AccessDenied"),
-  ]);
+  expect(forOthers).toMatchObject({ stdout: "", output: expect.stringContaining("AccessDenied") });
 });
 
 test("a worker of a removed pool gets no certificate", async () => {

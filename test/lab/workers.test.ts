@@ -52,15 +52,12 @@ test("verifyKubelets is turned on in one deploy, and logs work throughout", asyn
   const probing = (async () => {
     for (; isDeploying; await sleep(200)) {
       const { stdout, output } = await lab.kubectl("logs w2 --request-timeout=10s", { mayFail: true });
-      if (stdout !== "started
-") failures.push(output.trim());
+      if (stdout !== "started\n") failures.push(output.trim());
     }
   })();
   await deploy({ verifyKubelets: true, workerConcurrency: 4, join: "identity" }).finally(() => (isDeploying = false));
   await probing;
-  process.stdout.write(`${[...new Set(failures)].join("
-")}
-`);
+  process.stdout.write(`${[...new Set(failures)].join("\n")}\n`);
   // The only API server restarts, and so does the kubelet. Neither may ever lack a certificate or refuse one.
   expect(failures.filter((words) => /x509|tls:|certificate/.test(words))).toEqual([]);
   expect((await lab.kubectl("exec w3 -- echo ran")).stdout).toBe("ran\n");
