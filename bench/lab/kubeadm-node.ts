@@ -70,11 +70,14 @@ function nodeDocuments(cluster: KubeadmCluster, name: string, role: Role): objec
 }
 
 function prepareScript({ version, kubeadmUrl }: KubeadmCluster, role: Role): string {
+  const cni = versionsFor(version)!.cniPlugins;
   const curl = "curl -fsS --retry 30 --retry-delay 1 --retry-all-errors -o /usr/local/bin";
   return `set -e
 ${curl}/kubelet https://dl.k8s.io/release/${version}/bin/linux/amd64/kubelet
 ${curl}/kubeadm ${kubeadmUrl}
 chmod +x /usr/local/bin/kube{let,adm}
+mkdir -p /opt/cni/bin
+curl -fsS https://github.com/containernetworking/plugins/releases/download/${cni}/cni-plugins-linux-amd64-${cni}.tgz | tar -xzC /opt/cni/bin
 ${role === "worker" ? "" : `kubeadm config images pull --config=${CLUSTER_CONFIG}`}
 `;
 }

@@ -10,6 +10,7 @@ import { taskScript } from "../files/scripts";
 import type { Task } from "../files/task";
 import { parseTaint } from "../kubernetes/taints";
 import { DataResource } from "../terraform/data";
+import { expression } from "../terraform/expression";
 import { createFirst } from "../terraform/lifecycle";
 import { jsonExpression, named } from "../terraform/text";
 import { workerGroup, workerMember } from "./bundle";
@@ -228,7 +229,12 @@ export class Rollout {
 
   private joinersTask({ join }: Settings): Task | undefined {
     if (join !== "identity") return undefined;
-    const groups = this.lazyJson("joiner-list", this.joiners);
+    // Sorted, so that moving a pool in the source changes nothing.
+    const sorted = expression(
+      [this.lazyJson("joiner-list", this.joiners)],
+      (json) => `jsonencode(sort(jsondecode(${json})))`,
+    );
+    const groups = named(this.scope, "joiner-groups", sorted);
     return scriptTask("joiners.sh", { groups }, { path: "groups.json", content: groups });
   }
 

@@ -20,6 +20,17 @@ const CNI_CONFIG = {
   ],
 };
 
+const SUBNET_FILE = "/run/flannel/subnet.env";
+
+/**
+ * The CNI config makes a Node Ready, so it comes only once flanneld has a range. A pod that started sooner would fail, and
+ * wait ten seconds or more for its next try. The hook gives up, since a container shows no logs while it runs.
+ */
+const INSTALL_CONFIG = [
+  `for try in $(seq 150); do [ -s ${SUBNET_FILE} ] && break; sleep 0.2; done`,
+  `[ -s ${SUBNET_FILE} ] && /opt/bin/install-conf ${CONFIG_DIRECTORY}/cni-conf.json /host/net.d/10-flannel.conflist`,
+].join("; ");
+
 function networkConfig(settings: NetworkingSettings): object {
   const ipv4 = settings.podCidrs.find((cidr) => !isIpv6(cidr));
   const ipv6 = settings.podCidrs.find(isIpv6);
@@ -57,13 +68,6 @@ function containers(settings: NetworkingSettings): { initContainers: Container[]
         securityContext,
         volumeMounts: [{ name: "cni-bin", mountPath: "/host/bin" }],
       },
-      {
-        name: "plugin-config",
-        image,
-        command: ["/opt/bin/install-conf", `${CONFIG_DIRECTORY}/cni-conf.json`, "/host/net.d/10-flannel.conflist"],
-        securityContext,
-        volumeMounts: [config, { name: "cni-config", mountPath: "/host/net.d" }],
-      },
     ],
     containers: [
       {
@@ -79,12 +83,16 @@ function containers(settings: NetworkingSettings): { initContainers: Container[]
         ],
         env: [fieldEnv("NODE_NAME", "spec.nodeName"), fieldEnv("NODE_IP", "status.hostIP")],
         readinessProbe: { httpGet: { ...HEALTH, path: "/readyz" }, periodSeconds: 2 },
-        // Until the next flanneld has read its Node's range, no pod may get an address from the last one.
-        lifecycle: { preStop: { exec: { command: ["rm", "-f", "/run/flannel/subnet.env"] } } },
+        lifecycle: {
+          postStart: { exec: { command: ["sh", "-c", INSTALL_CONFIG] } },
+          // Until the next flanneld has read its Node's range, no pod may get an address from the last one.
+          preStop: { exec: { command: ["rm", "-f", SUBNET_FILE] } },
+        },
         resources: { requests: { cpu: "50m", memory: "50Mi" } },
         securityContext,
         volumeMounts: [
           config,
+          { name: "cni-config", mountPath: "/host/net.d" },
           { name: "run", mountPath: "/run/flannel" },
           { name: "xtables-lock", mountPath: "/run/xtables.lock" },
         ],
