@@ -5,7 +5,7 @@ import { statePath } from "../test/lab/harness/paths";
 import type { Row } from "./table";
 
 /** Runs one of the measurements of lab/main.ts in a fresh lab. */
-export async function inLab(name: "kubeadm" | "changes" | "keys" | "tunnel" | "surge"): Promise<Row[]> {
+export async function inLab(name: "boot" | "upgrade" | "changes" | "tunnel" | "surge"): Promise<Row[]> {
   await up(false);
   try {
     const result = statePath("bench.json");

@@ -16,9 +16,9 @@ const TARGETS: Record<string, () => Row[] | Promise<Row[]>> = {
   scale: benchScale,
   plan: benchPlan,
   rotation: benchRotation,
-  kubeadm: () => inLab("kubeadm"),
+  boot: () => inLab("boot"),
   changes: () => inLab("changes"),
-  keys: () => inLab("keys"),
+  upgrade: () => inLab("upgrade"),
   tunnel: () => inLab("tunnel"),
   surge: () => inLab("surge"),
 };

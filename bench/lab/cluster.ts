@@ -12,15 +12,3 @@ export function deploy(props: object, rest: lab.Spec = {}): Promise<lab.Result> 
   const all = { controllers: CONTROLLERS, workers: WORKERS, networking: "flannel", ...props };
   return lab.deploy({ ...rest, props: all }, { direct: true });
 }
-
-/** Runs a change under the lab's writer, and fails if a write is lost. */
-export async function underWriter(
-  change: () => Promise<number>,
-  kubeconfig?: string,
-): Promise<{ seconds: number; gap: number }> {
-  const writer = new lab.Writer(kubeconfig);
-  const seconds = await change();
-  const { lost, longestGapSeconds } = await writer.stop();
-  if (lost.length > 0) throw new Error(`Acknowledged writes were lost: ${lost.join(" ")}`);
-  return { seconds, gap: longestGapSeconds };
-}

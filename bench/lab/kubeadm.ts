@@ -9,6 +9,9 @@ import * as lab from "../../test/lab/harness";
 import { kubernetesBin, type KubernetesVersion } from "../../test/support/tools";
 import { CLUSTER_CONFIG, CONFIG, kubeadmUserData } from "./kubeadm-node";
 
+// kubeadm knows no migration for the CoreDNS that Squall pins, which does not change anyway.
+const SKIPPED = "preflight,addon/coredns";
+
 /** The same objects that Squall installs. */
 function flannel(kubernetesVersion: string): object[] {
   const props = { clusterName: "lab", kubernetesVersion, k8sDomainName: lab.API_HOST, networking: "flannel" } as const;
@@ -74,7 +77,7 @@ export async function kubeadmUpgrade(
     const isWorker = workers.includes(name);
     await on(
       name,
-      `kubeadm upgrade ${name === controllers[0] ? `apply ${version} --yes` : "node"} --skip-phases=preflight`,
+      `kubeadm upgrade ${name === controllers[0] ? `apply ${version} --yes` : "node"} --skip-phases=${SKIPPED}`,
     );
     if (isWorker) await lab.kubectl(`drain ${name} --ignore-daemonsets`);
     await on(name, "mv /usr/local/bin/kubelet{.new,} && systemctl restart kubelet");

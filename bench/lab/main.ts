@@ -4,16 +4,16 @@ import { join } from "node:path";
 import * as lab from "../../test/lab/harness";
 import { LAB_CACHE } from "../../test/lab/harness/paths";
 import type { Row } from "../table";
-import { benchAgainstKubeadm } from "./against-kubeadm";
+import { benchBoot } from "./boot";
 import { benchChanges } from "./changes";
-import { benchKeys } from "./keys";
 import { benchSurge } from "./surge";
 import { benchTunnel } from "./tunnel";
+import { benchUpgrade } from "./upgrade";
 
 const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
-  kubeadm: benchAgainstKubeadm,
+  boot: benchBoot,
   changes: benchChanges,
-  keys: benchKeys,
+  upgrade: benchUpgrade,
   tunnel: benchTunnel,
   surge: benchSurge,
 };
