@@ -225,13 +225,13 @@ describe("Squall's own CAs", () => {
 
 describe("a CA of the user's", () => {
   /** All have one name, which openssl encodes otherwise than Terraform would. */
-  async function authority(name: string) {
+  async function authority(name: string, constraints = "CA:TRUE") {
     const [key, crt] = [lab.statePath(`${name}.key`), lab.statePath(`${name}.crt`)];
     const request = `openssl req -x509 -newkey rsa:2048 -nodes -subj /O=Example/CN=Kubernetes -days 900 -keyout ${key} -out ${crt}`;
     await lab.run([
       ...request.split(" "),
       "-addext",
-      "basicConstraints=critical,CA:TRUE",
+      `basicConstraints=critical,${constraints}`,
       "-addext",
       "keyUsage=keyCertSign",
     ]);
@@ -257,5 +257,17 @@ describe("a CA of the user's", () => {
     expect(await logsIn(loginKey, "c1")).toBe(false);
     await launch(webPod("one", { nodeName: "w1.lab.test" }));
     expect((await lab.kubectl("logs one")).stdout).toBe("started\n");
+  });
+
+  test("that may sign no other CA is refused before anything restarts, and the props can be put back", async () => {
+    await lab.reset();
+    const [narrow, next] = [await authority("narrow", "CA:TRUE,pathlen:0"), await authority("next")];
+    await deploy(spec({ clusterCa: narrow }));
+    const before = await processes("c1");
+    const rotating = spec({ clusterCa: { ...next, previous: narrow }, keyGeneration: 1, trustPrevious: true });
+    expect(await refused(lab.deploy, rotating)).toContain("the previous cluster CA has pathlen:0");
+    expect(await restarted("c1", before)).toEqual([]);
+    await deploy(spec({ clusterCa: narrow }));
+    await lab.nodesReady(2);
   });
 });

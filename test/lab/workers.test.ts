@@ -1,4 +1,5 @@
 // Workers that take a bundle: how many go down at once, how they join, and their serving certificates.
+import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { askForCertificate, flat, hubFile, launch, processes, restarted, TIMEOUTS, webPod } from "./checks";
 import * as lab from "./harness";
@@ -88,7 +89,18 @@ test("a new worker joins by its own certificate, nothing restarts elsewhere, and
   expect(await askForCertificate(removed, "w4.lab.test")).toBe("issued");
   expect(await askForCertificate(removed, "w1.lab.test")).toBe("pending");
   await lab.kubectl("delete pods --all --wait=false");
-  const output = await deploy({ workers: ["w1", "w2", "w3", "w5"] });
+  const daemon = () => lab.node("c1").output("systemctl show --property=MainPID squall-step-down");
+  await lab.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", lab.statePath("operator")]);
+  const [key, daemonBefore] = [readFileSync(lab.statePath("operator.pub"), "utf8").trim(), await daemon()];
+  const output = await deploy({ workers: ["w1", "w2", "w3", "w5"], sshAuthorizedKeys: [key] });
+  expect(await lab.node("c1").output("cat ~core/.ssh/authorized_keys.d/squall")).toBe(key);
+  expect(await daemon()).toBe(daemonBefore);
+  // The twin of the wait finds it done.
+  expect(output.match(/Waiting until the cluster is ready|the cluster is ready at|For a kubeconfig, run/g)).toEqual([
+    "Waiting until the cluster is ready",
+    "the cluster is ready at",
+    "For a kubeconfig, run",
+  ]);
   expect(output).not.toMatch(/c1: starting|Add-on/);
   expect(await restarted("w1", before)).toEqual([]);
   await launch(webPod("new", { nodeName: "w5.lab.test" }));

@@ -1,5 +1,5 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
-import { createHash } from "node:crypto";
+import { createHash, generateKeyPairSync } from "node:crypto";
 import { once } from "node:events";
 import { copyFileSync, readdirSync, readFileSync, rmSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
@@ -116,6 +116,34 @@ afterAll(async () => {
   await Promise.all(members.map((member) => member.kill("SIGKILL") && once(member, "exit")));
   await Promise.all([api?.stop(), standIn.stop()]);
   controller.remove();
+});
+
+describe("with a recovery key", () => {
+  const keys = [1, 0, 10, 2].map((generation) => ({ name: `key-${generation}`, secret: `secret ${generation}` }));
+  beforeAll(() => {
+    const config = { resources: [{ providers: [{ secretbox: { keys } }] }] };
+    controller.write("/etc/kubernetes/kube-apiserver/encryption.json", JSON.stringify(config));
+  });
+
+  test.each([
+    ["RSA", generateKeyPairSync("rsa", { modulusLength: 2048 })],
+    ["ECDSA", generateKeyPairSync("ec", { namedCurve: "P-521" })],
+  ])("of %s, the keys lie beside the snapshot in their order, and go with it", async (_, { publicKey, privateKey }) => {
+    standIn.objects.set(`lab/${OWN[0]}.keys`, Buffer.from("old"));
+    configure({ ...withStore(1), recoveryKey: publicKey.export({ type: "spki", format: "pem" }) as string });
+    const name = savedName((await controller.backUp()).output);
+    expect([local(), stored()]).toEqual(Array(2).fill(sorted(name, `${name}.keys`, ...OTHERS)));
+    controller.write("recovery.key", privateKey.export({ type: "pkcs8", format: "pem" }));
+    const decrypt = ["cms", "-decrypt", "-inform", "PEM", "-inkey", controller.path("recovery.key")];
+    const opened = execFileSync("openssl", decrypt, { input: standIn.objects.get(`lab/${name}.keys`) });
+    expect(JSON.parse(opened.toString())).toEqual([0, 1, 2, 10].map((generation) => `secret ${generation}`));
+  });
+
+  test("that is no key, the snapshot is stored and the backup fails", async () => {
+    configure({ ...withStore(1), recoveryKey: "what a variable held" });
+    const name = savedName(await expectFailure("could not encrypt to etcd.backup.recoveryKey"));
+    expect(stored()).toEqual(sorted(name, ...OTHERS));
+  });
 });
 
 test("a snapshot that does not verify deletes nothing and leaves nothing", async () => {

@@ -149,6 +149,6 @@ describe("flannel", () => {
 
   test("is privileged throughout, as SELinux demands", () => {
     const { initContainers, containers } = flannel().DaemonSet.spec.template.spec;
-    expect([...initContainers, ...containers].map((one) => one.securityContext.privileged)).toEqual([true, true, true]);
+    expect([...initContainers, ...containers].map((one) => one.securityContext.privileged)).toEqual([true, true]);
   });
 });

@@ -73,11 +73,7 @@ test("Calico's CRDs are checked against their own release's sum, never against a
 
 test("flannel's images follow its version, but for the CNI plugin, which has its own", () => {
   const { initContainers, containers } = objectsOf("flannel", flannel("0.28.12")).DaemonSet.spec.template.spec;
-  expect([...initContainers, ...containers].map(({ image }) => image.endsWith(":v0.28.12"))).toEqual([
-    false,
-    true,
-    true,
-  ]);
+  expect([...initContainers, ...containers].map(({ image }) => image.endsWith(":v0.28.12"))).toEqual([false, true]);
   expect(sourcesOf(flannel("0.28.12"))["ghcr.io/flannel-io/flannel"]).toBe("ghcr.io/flannel-io/flannel:v0.28.12");
 });
 

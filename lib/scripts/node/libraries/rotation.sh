@@ -66,6 +66,9 @@ check_start_of_rotation() {
   rm -f "$STATE/previous-keys-unused"
   for list in "$BUNDLE"/*/etc/kubernetes/*/leaves; do
     while read -r name ca; do
+      # openssl would let this pass where both CAs have one name, but Kubernetes would not.
+      [[ $(openssl x509 -in "$AUTHORITIES/$ca-ca-previous.crt" -noout -ext basicConstraints) != *pathlen:0* ]] ||
+        fail "the previous $ca CA has pathlen:0, so it cannot vouch for the new one. Nothing that runs has changed; put the props back"
       why=$(openssl verify -partial_chain -no_check_time -trusted "$AUTHORITIES/$ca-ca-previous.crt" \
         -untrusted <(cross_certificate "$ca") "${list%/*}/$name.crt" 2>&1) ||
         fail "the previous $ca CA cannot vouch for the new one, and nothing that runs has changed. Put the props back. $why"
