@@ -58,7 +58,8 @@ test.each<[string, () => string[]]>([
   const flags = make();
   const api = await ApiServer.start({ admission: flags });
   try {
-    const { objects } = accessManifest(bootstrapOf(newStack(), {}).secrets);
+    const { settings, secrets, token } = bootstrapOf(newStack(), {});
+    const { objects } = accessManifest(settings, secrets, token);
     const node = (name: string) => ({ apiVersion: "v1", kind: "Node", metadata: { name } });
     const account = { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "default" } };
     api.apply([
