@@ -4,8 +4,8 @@
 # shellcheck disable=SC2016
 
 TURNS=/api/v1/namespaces/kube-system/configmaps/squall-turn
-TURN=turn.$(machine .name)
-TURN_SECONDS=$(($(config .timeouts.drainSeconds) + 2 * HEALTH_SECONDS))
+TURN=turn.$(jq -r .name "$HERE/machine.json")
+TURN_SECONDS=$(config '.timeouts | .drainSeconds + 2 * .healthSeconds')
 
 # try_turn LIMIT: prints the others that are down, if they are that many. It fails if one has just changed the list.
 try_turn() {
