@@ -40,7 +40,7 @@ export function guardHostKey(host: Host, after: Steps): DataResource {
     what: `the SSH host key of ${host.name}`,
     advice: "To give the machine a new one, rebuild it in the same deploy.",
   };
-  return guardKey(host, "host-key", key, { after, resetBy: { machine: host.machine.id } });
+  return guardKey(host, "host-key", key, { after, resetBy: { machine: host.props.revision?.id ?? host.machine.id } });
 }
 
 /** Guards the keys that last as long as the cluster. `after` has put them to use. */

@@ -1,7 +1,7 @@
 import { DataGoogleProject } from "@cdktf/provider-google/lib/data-google-project";
 import type { Construct } from "constructs";
 import type { Platform } from "../../lib/cluster";
-import { toJson } from "../../lib/terraform";
+import { expression, toJson } from "../../lib/terraform";
 import type { GoogleCloudClusterProps } from "./props";
 
 const MACHINE = "claims.google.compute_engine";
@@ -17,7 +17,8 @@ export function machinesOf(projectId: string): NonNullable<Platform["nodeIssuer"
 
 /** With `join: "identity"`, who vouches for a pool's workers. */
 export function nodeIssuer(scope: Construct, { join, provider }: GoogleCloudClusterProps): Platform["nodeIssuer"] {
-  return join === "identity"
-    ? machinesOf(new DataGoogleProject(scope, "join-project", { provider }).projectId)
-    : undefined;
+  if (join !== "identity") return undefined;
+  // Its `project_id` is an argument, which the provider's schema does not promise to fill in.
+  const { id } = new DataGoogleProject(scope, "join-project", { provider });
+  return machinesOf(expression([id], (path) => `trimprefix(${path}, "projects/")`));
 }

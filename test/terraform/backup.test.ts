@@ -118,6 +118,30 @@ afterAll(async () => {
   controller.remove();
 });
 
+test("a snapshot that does not verify deletes nothing and leaves nothing", async () => {
+  useTool("etcdutl", `truncate -s 5000 "$3"; exec ${etcdctl} "$@"`);
+  configure(withStore(1));
+  await expectFailure("could not take a snapshot of etcd");
+  expect([local(), stored()]).toEqual([sorted(...OWN, ...OTHERS), sorted(...OWN, ...OTHERS)]);
+  expect(metrics().success).toBe(0);
+});
+
+test("a backup keeps this controller's newest snapshots, here and in the store, and all that is not its own", async () => {
+  configure(withStore(2));
+  const start = Math.floor(Date.now() / 1000);
+  const { code, output } = await controller.backUp();
+  expect({ code, output }).toMatchObject({ code: 0 });
+  const name = savedName(output);
+  expect([local(), stored()]).toEqual([sorted(OWN[2]!, name, ...OTHERS), sorted(OWN[2]!, name, ...OTHERS)]);
+  const file = controller.path(`${SNAPSHOTS}/${name}`);
+  expect(standIn.objects.get(`lab/${name}`)).toEqual(readFileSync(file));
+  execFileSync(etcdctl, ["snapshot", "restore", file, "--data-dir", controller.path("restored")], { stdio: "pipe" });
+  expect(metrics().failed).toBe(0);
+  expect(metrics().success).toBeGreaterThanOrEqual(start);
+  const mode = (path: string): number => statSync(controller.path(path)).mode & 0o777;
+  expect([METRICS, join(METRICS, ".."), `${SNAPSHOTS}/${name}`].map(mode)).toEqual([0o644, 0o755, 0o600]);
+});
+
 describe("with a recovery key", () => {
   const keys = [1, 0, 10, 2].map((generation) => ({ name: `key-${generation}`, secret: `secret ${generation}` }));
   beforeAll(() => {
@@ -144,30 +168,6 @@ describe("with a recovery key", () => {
     const name = savedName(await expectFailure("could not encrypt to etcd.backup.recoveryKey"));
     expect(stored()).toEqual(sorted(name, ...OTHERS));
   });
-});
-
-test("a snapshot that does not verify deletes nothing and leaves nothing", async () => {
-  useTool("etcdutl", `truncate -s 5000 "$3"; exec ${etcdctl} "$@"`);
-  configure(withStore(1));
-  await expectFailure("could not take a snapshot of etcd");
-  expect([local(), stored()]).toEqual([sorted(...OWN, ...OTHERS), sorted(...OWN, ...OTHERS)]);
-  expect(metrics().success).toBe(0);
-});
-
-test("a backup keeps this controller's newest snapshots, here and in the store, and all that is not its own", async () => {
-  configure(withStore(2));
-  const start = Math.floor(Date.now() / 1000);
-  const { code, output } = await controller.backUp();
-  expect({ code, output }).toMatchObject({ code: 0 });
-  const name = savedName(output);
-  expect([local(), stored()]).toEqual([sorted(OWN[2]!, name, ...OTHERS), sorted(OWN[2]!, name, ...OTHERS)]);
-  const file = controller.path(`${SNAPSHOTS}/${name}`);
-  expect(standIn.objects.get(`lab/${name}`)).toEqual(readFileSync(file));
-  execFileSync(etcdctl, ["snapshot", "restore", file, "--data-dir", controller.path("restored")], { stdio: "pipe" });
-  expect(metrics().failed).toBe(0);
-  expect(metrics().success).toBeGreaterThanOrEqual(start);
-  const mode = (path: string): number => statSync(controller.path(path)).mode & 0o777;
-  expect([METRICS, join(METRICS, ".."), `${SNAPSHOTS}/${name}`].map(mode)).toEqual([0o644, 0o755, 0o600]);
 });
 
 test("without a store, the new snapshot stays even if the clock was once ahead", async () => {

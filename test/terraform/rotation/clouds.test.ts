@@ -17,11 +17,18 @@ const OWN = {
   "digital-ocean": { join: "identity" },
 };
 
+const ACCOUNT =
+  "/subscriptions/11111111-2222-3333-4444-555555555555/resourceGroups/a/providers/Microsoft.Storage/storageAccounts/b";
+const MORE_MOCKS = {
+  azure: { azurerm_storage_account: { id: ACCOUNT, primary_web_endpoint: "https://b.example.com/" } },
+};
+
 const ofCloud = (changes: readonly PlannedChange[]) =>
   changes.filter(({ type }) => !/^(terraform_data$|tls_|random_|external$)/.test(type));
 
 test.each(CLOUDS)("on %s, a rotation leaves the controllers' machines alone, and rolls the pool once", (name) => {
   const cloud = loadCloud(name);
+  const mocked = { ...cloud, mocks: { ...cloud.mocks, resources: { ...cloud.mocks.resources, ...MORE_MOCKS[name] } } };
   const at = (keyGeneration: number, trustPrevious = false) =>
     synthesize(cloud, (scope) => {
       const sizes = { controllers: { count: 1, generations: [1], replacement: "surge" }, workers: { count: 1 } };
@@ -36,7 +43,7 @@ test.each(CLOUDS)("on %s, a rotation leaves the controllers' machines alone, and
     }).json;
   const workspace = new Workspace({ env: LAZY_COLLECTOR });
   try {
-    const { plans, warnings } = runMocked(workspace, cloud, at(0), {
+    const { plans, warnings } = runMocked(workspace, mocked, at(0), {
       begin: { json: at(1, true) },
       begun: { json: at(1, true), apply: true },
       end: { json: at(1) },
