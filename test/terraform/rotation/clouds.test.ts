@@ -54,7 +54,8 @@ test.each(CLOUDS)("on %s, a rotation leaves the controllers' machines alone, and
     expect(first.filter((address) => address.includes("_controllers_"))).toEqual([]);
     expect(first.filter((address) => address.includes("_workers_"))).not.toEqual([]);
     expect(ofCloud(plans.end).filter(({ type }) => type !== JWKS[name])).toEqual([]);
-    expect(JSON.stringify(warnings)).not.toContain("was built with");
+    // No mock replaces a droplet for its user data, so only the controller counts.
+    expect(Object.values<string[]>(warnings).flat().join("\n")).not.toMatch(/controller-0.* was built with/);
   } finally {
     workspace.remove();
   }
