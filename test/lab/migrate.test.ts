@@ -73,12 +73,25 @@ describe.each(RELEASE_NAMES)("from %s", (release) => {
     await lab.nodesReady(5);
     await lab.kubectl("create secret generic plans --from-literal=value=attack-at-dawn");
     await launch(webPod("old", { nodeName: "w1.lab.test" }));
-    // In the snapshot alone, this holds the next range of pods. So the restore moves the pool's next worker to another.
-    await lab.apply({ apiVersion: "v1", kind: "Node", metadata: { name: "spare" }, spec: { podCIDR: "10.20.5.0/24" } });
+    // In the snapshot alone, these hold every range of pods that may come next, for a failed assignment skips one. So the
+    // restore moves the pool's next worker to another.
+    const taken = (await lab.kubectl("get nodes -ojsonpath={.items[*].spec.podCIDR}")).stdout.split(" ");
+    const free = Array.from({ length: 16 }, (_, index) => `10.20.${index}.0/24`).filter(
+      (each) => !taken.includes(each),
+    );
+    const metadata = (index: number) => ({ name: `spare-${index}`, labels: { spare: "" } });
+    await lab.apply(
+      ...free.map((podCIDR, index) => ({
+        apiVersion: "v1",
+        kind: "Node",
+        metadata: metadata(index),
+        spec: { podCIDR },
+      })),
+    );
     await lab.node("c3").exec("systemctl start squall-backup.service");
     snapshot = await lab.node("c3").output("ls /var/lib/squall/snapshots/*-c3.db");
     await lab.kubectl("create configmap after-snapshot");
-    await lab.kubectl("delete node spare");
+    await lab.kubectl("delete nodes --selector=spare");
     for (const name of MACHINES) await lab.node(name).exec(`echo ${release} >/var/made-by`);
     before = { identity: await identity(), records: await records() };
     expect(before.records).toHaveLength(3);
