@@ -12,8 +12,7 @@ cross_certificate() {
   id=$(openssl x509 -in "$ca.crt" -noout -ext subjectKeyIdentifier 2>/dev/null | tail -n +2)
   openssl x509 -x509toreq -in "$ca.crt" -key "$ca.key" |
     openssl x509 -req -CA "$ca-previous.crt" -CAkey "$ca-previous.key" -set_serial "0x$(openssl rand -hex 16)" -days 3650 \
-      -extfile <(printf '%s
-' basicConstraints=critical,CA:TRUE keyUsage=keyCertSign "subjectKeyIdentifier=${id:-hash}" \
+      -extfile <(printf '%s\n' basicConstraints=critical,CA:TRUE keyUsage=keyCertSign "subjectKeyIdentifier=${id:-hash}" \
         authorityKeyIdentifier=keyid) 2>/dev/null
 }
 
@@ -53,15 +52,12 @@ sign_kubelet() (
   mkdir -p /var/lib/kubelet/pki
   cd /var/lib/kubelet/pki || exit
   if subject=$(openssl x509 -in "kubelet-$1-current.pem" -noout -checkend 600 -subject -nameopt multiline 2>/dev/null) &&
-    [[ $subject$'
-' == *"= system:node:$3"$'
-'* ]] && is_signed_by "$AUTHORITIES/$2-ca.crt" "kubelet-$1-current.pem"; then
+    [[ $subject$'\n' == *"= system:node:$3"$'\n'* ]] && is_signed_by "$AUTHORITIES/$2-ca.crt" "kubelet-$1-current.pem"; then
     exit
   fi
   openssl genpkey -algorithm EC -pkeyopt ec_paramgen_curve:P-256 -out first.key
   # openssl would refuse a common name of more than 64 characters, and a Node's name may be longer.
-  printf '%s
-' openssl_conf=init '[init]' stbl_section=sizes '[sizes]' commonName=max:300 \
+  printf '%s\n' openssl_conf=init '[init]' stbl_section=sizes '[sizes]' commonName=max:300 \
     '[req]' distinguished_name=name '[name]' >first.cnf
   OPENSSL_CONF=first.cnf openssl req -new -key first.key -subj "/O=system:nodes/CN=system:node:$3" ${4:+-addext "subjectAltName=$4"} \
     -addext keyUsage=digitalSignature -addext "extendedKeyUsage=$1Auth" | sign "$2" >"kubelet-$1-first.pem"
