@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import type { Node } from "kubernetes-types/core/v1";
 import { tool } from "../support/tools";
+import { inBucket, s3, S3, STORE } from "./bucket";
 import {
   apiStatus,
   etcdctl,
@@ -19,15 +20,6 @@ import {
 } from "./checks";
 import * as lab from "./harness";
 
-// By address, since moto takes the first label of a name for a bucket.
-const STORE = `http://${lab.HUB.ipv4}:5000`;
-const S3 = {
-  bucket: "backups",
-  region: "us-east-1",
-  endpoint: STORE,
-  accessKeyId: "lab",
-  secretAccessKey: lab.variable("s3"),
-};
 const THREE = ["c1", "c2", "c3"];
 /** For a change that is not planned, or that has fewer than three controllers. */
 const ANY_GAP = Infinity;
@@ -60,8 +52,6 @@ const serial = (node: string, port: number) =>
   lab
     .node(node)
     .output(`openssl s_client -connect 127.0.0.1:${port} </dev/null 2>/dev/null | openssl x509 -noout -serial || true`);
-const s3 = (...args: string[]) =>
-  lab.run(["curl", "-fsS", "--aws-sigv4", "aws:amz:us-east-1:s3", "-u", "lab:s3-secret", ...args]);
 
 beforeAll(async () => {
   lab.start([tool("moto_server"), "-H", "0.0.0.0", "-p", "5000"]);
@@ -216,7 +206,7 @@ describe("first year", () => {
     expect(await metrics()).toContain("\nsquall_etcd_backup_failed 0");
     const local = (await c3.output("cd /var/lib/squall/snapshots && ls *-c3.db")).split("\n");
     expect(local).toHaveLength(2);
-    expect((await s3(`${STORE}/backups?list-type=2`)).stdout.match(/(?<=<Key>lab\/)[^<]+/g)).toEqual(local);
+    expect(await inBucket()).toEqual(local);
   });
 });
 

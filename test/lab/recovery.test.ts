@@ -3,20 +3,10 @@ import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { tool } from "../support/tools";
+import { inBucket, s3, S3, STORE } from "./bucket";
 import { etcdctl, launch, refused, secretValue, TIMEOUTS, visit, webPod, webService } from "./checks";
 import * as lab from "./harness";
 
-const STORE = `http://${lab.HUB.ipv4}:5000`;
-const S3 = {
-  bucket: "backups",
-  region: "us-east-1",
-  endpoint: STORE,
-  accessKeyId: "lab",
-  secretAccessKey: lab.variable("s3"),
-};
-const s3 = (...args: string[]) =>
-  lab.run(["curl", "-fsS", "--aws-sigv4", "aws:amz:us-east-1:s3", "-u", "lab:s3-secret", ...args]);
-const inBucket = async () => (await s3(`${STORE}/backups?list-type=2`)).stdout.match(/(?<=<Key>lab\/)[^<]+/g) ?? [];
 const sh = async (script: string) => (await lab.run(["bash", "-euc", script], { cwd: lab.statePath() })).stdout;
 
 /** The commands of the manual that follow these words. */
